@@ -1,0 +1,1 @@
+"""From pictures to the numbers that a classifier sees."""

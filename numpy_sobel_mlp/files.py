@@ -1,0 +1,77 @@
+"""Writing files so that nothing is ever lost or left half written."""
+
+import contextlib
+import itertools
+import os
+import tempfile
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from .errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextlib.contextmanager
+def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
+    """A binary file that takes the name `path` only once it is whole."""
+    path = Path(path)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    try:
+        with open(draft, "w+b") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    """Write UTF-8 text, all of it or none."""
+    with atomic_write(path) as file:
+        file.write(text.encode("utf-8", "replace"))
+
+
+@contextlib.contextmanager
+def output_folder(
+    out: PathLike | None, label: str, results: list[str], overwrite: bool = False
+) -> Iterator[Path]:
+    """A folder that is known to take the files `results`, before the work starts.
+
+    Without `out` it is the first free one of runs/LABEL-1, runs/LABEL-2 and so on.
+    If it was made here and the work leaves nothing in it, it is removed again.
+    """
+    folder = Path("runs" if out is None else out).expanduser()
+    made_here = out is None or not folder.exists()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if out is None:
+            folder = _numbered_folder(folder, label)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        reason = "it is a file" if folder.is_file() else error.strerror
+        raise InputError(
+            f"cannot write to the folder {folder} ({reason}). Name another with --out."
+        ) from None
+    taken = [name for name in results if (folder / name).exists()]
+    if taken and not overwrite:
+        raise InputError(
+            f"{folder} already holds {taken[0]}. Name another folder, or add --overwrite."
+        )
+    try:
+        yield folder
+    finally:
+        if made_here and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+def _numbered_folder(parent: Path, label: str) -> Path:
+    for number in itertools.count(1):
+        folder = parent / f"{label}-{number}"
+        with contextlib.suppress(FileExistsError):
+            folder.mkdir()  # of two runs that start together, only one succeeds
+            break
+    return folder
