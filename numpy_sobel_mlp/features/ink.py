@@ -1,0 +1,117 @@
+"""Grey picture -> ink: take away the paper and its lighting, then threshold what is left."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageFilter
+from scipy import ndimage
+
+from .morphology import Pixels, brightest, darkest, runs
+from .picture import Grey
+from .rules import erase_rules
+
+EIGHT_NEIGHBOURS = np.ones((3, 3), dtype=bool)
+EDGE = 0.42  # a stroke ends where it fades to this share of the darkest ink nearby
+FAINTEST = 12  # out of 255: a weaker contrast than this is never ink
+
+
+@dataclass(frozen=True)
+class Ink:
+    """The stages from picture to ink, each (H, W)."""
+
+    grey: Grey  # the picture, turned if need be so that ink is dark
+    contrast: Grey  # how much darker than the paper, with ruled lines erased
+    strength: Grey  # 0 on paper, and up to 255 on a stroke however faint the pen
+
+
+def darkness_of_ink(grey: Grey) -> float:
+    """Positive if the ink seems darker than its ground, negative if lighter; near 0 if unclear.
+
+    Most pixels are ground, so ink makes a long tail on one side of the local average.
+    This is the skewness of that distribution.
+    """
+    small = Image.fromarray(grey).reduce(max(1, min(max(grey.shape) // 500, min(grey.shape))))
+    average = small.filter(ImageFilter.BoxBlur(max(8, min(small.size) // 12)))
+    below = np.asarray(average, dtype=np.float32) - np.asarray(small)
+    below -= below.mean()
+    squares = below * below
+    return float((squares * below).mean() / (squares.mean() ** 1.5 + 1e-6))
+
+
+def find_ink(grey: Grey, dark: bool) -> Ink:
+    """Find the dark ink in a picture, or the light ink."""
+    grey = grey if dark else 255 - grey
+    grey = np.asarray(Image.fromarray(grey).filter(ImageFilter.BoxBlur(0.5)))
+
+    # The window must be wider than any stroke and narrower than a shadow, so
+    # look once through a wide one to measure the pen, then through one to suit it.
+    window = max(min(grey.shape) // 3, max(grey.shape) // 10, 15)
+    contrast = contrast_with_paper(grey, window, extend=False)
+    suited = max(5 * _pen_width(contrast), max(grey.shape) // 30, 15)
+    if suited < window:
+        window = suited
+        contrast = contrast_with_paper(grey, window, extend=True)
+
+    contrast = erase_rules(contrast, max(0.25 * _ink_level(contrast), _noise_level(contrast)))
+    return Ink(grey, contrast, _threshold(contrast, window))
+
+
+def contrast_with_paper(grey: Grey, window: int, extend: bool) -> Grey:
+    """How much darker than the paper each pixel is, as a share of the paper's own light.
+
+    Spreading the brightest pixel over a window paints out every stroke; spreading the
+    darkest then puts the edges of shadows back. With `extend`, the picture is taken to go on
+    past its border, so that a dark band along the border counts as shadow.
+    """
+    window |= 1
+    margin = window // 2 if extend else 0
+    paper = np.pad(grey, margin, mode="edge")
+    paper = darkest(brightest(paper, window, window), window, window)
+    paper = paper[margin : margin + grey.shape[0], margin : margin + grey.shape[1]]
+    contrast = (paper - grey) * (255 / (paper + np.float32(16)))
+    grain = np.median(contrast[::4, ::4])  # "paper" is its brightest grain, not its average
+    return (contrast - min(grain, 100)).clip(0, 255).astype(np.uint8)
+
+
+def _threshold(contrast: Grey, window: int) -> Grey:
+    """Compare each pixel with the darkest ink near it, so that pen and pencil both show."""
+    level = _ink_level(contrast)
+    least = int(max(0.4 * level, min(2 * _noise_level(contrast), level), 2 * FAINTEST))
+    nearby = np.maximum(brightest(contrast, window, window), min(least, 255))
+    share = contrast / nearby.astype(np.float32)
+    inked = share > EDGE
+
+    # A mark counts only if it is clearly dark somewhere.
+    labels, count = ndimage.label(inked, EIGHT_NEIGHBOURS)
+    clear = np.zeros(count + 1, dtype=bool)
+    clear[labels[inked & (contrast >= 0.75 * least)]] = True
+    inked[inked] = clear[labels[inked]]
+    strength = np.zeros_like(contrast)
+    strength[inked] = np.interp(share[inked], [EDGE, 0.8], [80, 255])
+    return strength
+
+
+def _ink_level(contrast: Grey) -> float:
+    """The contrast of the darkest kind of ink: the mean of all that is at least half as dark."""
+    counts = np.array(Image.fromarray(contrast).histogram())
+    level = 255.0 - np.searchsorted(counts[::-1].cumsum(), min(30, contrast.size))
+    for _ in range(3):
+        half = int(level / 2)
+        level = float(np.average(np.arange(half, 256), weights=counts[half:]))
+    return level
+
+
+def _noise_level(contrast: Grey) -> float:
+    """A contrast that the grain of bare paper seldom reaches."""
+    return max(3 * float(np.percentile(contrast[::3, ::3], 70)), FAINTEST / 2)
+
+
+def _pen_width(contrast: Grey) -> int:
+    """The width of the broader strokes: most lines across a stroke are shorter than this."""
+    inked: Pixels = contrast > max(_ink_level(contrast) / 2, FAINTEST)
+    widths = [0.0]
+    for mask in (inked[:, ::3], inked.T[:, ::3]):
+        _, start, stop = runs(mask)
+        if len(start):
+            widths.append(float(np.percentile(stop - start, 70)))
+    return int(max(widths))
