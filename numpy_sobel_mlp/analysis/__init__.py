@@ -1,0 +1,1 @@
+"""Running experiments, and finding out how good a model is and why."""

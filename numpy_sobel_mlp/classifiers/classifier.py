@@ -1,0 +1,85 @@
+"""What every classifier offers."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..errors import InputError
+from ..features.encodings import Encoding, checked_images
+from ..nn import Array
+
+BATCH = 512  # images scored at once, so that memory does not grow with their number
+
+Settings = dict[str, Any]  # plain values, as JSON holds them
+Arrays = dict[str, Array]
+
+
+@dataclass
+class Record:
+    """How a model was trained, so that it is never scored on images that it has seen."""
+
+    recipe: str
+    source: str  # the data's name or path
+    split: str
+    seed: int
+    digest: str  # of the data, to notice if it changes
+    history: dict[str, list[float]]
+    tested: Array = field(repr=False)  # one bit for each image of the data: in the test set?
+    seen: Array | None = field(default=None, repr=False)  # fingerprints of all the others
+
+
+class Classifier:
+    """Images in, a score for each class out. It carries its own encoding and class names."""
+
+    kind: ClassVar[str]
+    record: Record | None = None
+
+    def __init__(self, encoding: Encoding, classes: list[str]) -> None:
+        self.encoding = encoding
+        self.classes = list(classes)
+
+    def scores(self, images: Array) -> Array:
+        """uint8 (N, 28, 28), bright ink on black -> (N, classes). Higher is likelier."""
+        images = checked_images(images)
+        if len(images) and images[:, [0, -1]].mean() > 127:
+            raise InputError(
+                "these images have a bright background, and the model reads bright ink on "
+                "black. Pass 255 - images, or use read_text for a photo."
+            )
+        scores = np.empty((len(images), len(self.classes)), np.float32)
+        for i in range(0, len(images), BATCH):
+            scores[i : i + BATCH] = self.score_features(self.encoding(images[i : i + BATCH]))
+        return scores
+
+    def predict(self, images: Array) -> Array:
+        """(N,) indices into `classes`. A tie goes to the smaller index."""
+        return self.scores(images).argmax(axis=1)
+
+    def __repr__(self) -> str:
+        return (
+            f"<{self.kind} on {self.encoding.name}: {len(self.classes)} classes, "
+            f"{self.count_params():,} parameters>"
+        )
+
+    # Each kind of classifier fills in the rest.
+
+    def score_features(self, x: Array) -> Array:
+        """(N, D) encoded images -> (N, classes)."""
+        raise NotImplementedError
+
+    def evidence_gradient(self, x: Array, targets: Array) -> Array:
+        """(N, D): how the evidence for each row's target class changes with each feature."""
+        raise NotImplementedError
+
+    def count_params(self) -> int:
+        """How many numbers were learnt."""
+        return sum(array.size for array in self.state()[1].values())
+
+    def state(self) -> tuple[Settings, Arrays]:
+        """Everything that a model file must keep."""
+        raise NotImplementedError
+
+    def restore(self, settings: Settings, arrays: Arrays) -> None:
+        """Take on what `state` gave."""
+        raise NotImplementedError

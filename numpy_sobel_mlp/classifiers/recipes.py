@@ -1,0 +1,81 @@
+"""Recipes: an encoding, a classifier, and the settings to train it with, under one name."""
+
+from dataclasses import dataclass, replace
+
+from ..features.distortions import Distortion
+from ..features.encodings import Encoding
+from ..nn import SGD, Sigmoid
+from .classifier import Classifier
+from .network_recipe import Job, NetworkRecipe
+from .svm import SVM
+from .templates import Templates
+
+
+@dataclass(frozen=True)
+class SVMRecipe:
+    encoding: str = "pixels"
+    kernel: str = "rbf"
+    c: float = 1.0  # the price of an example inside the margin
+
+    def train(self, job: Job) -> Classifier:
+        model = SVM(Encoding(self.encoding, job.use), job.classes, self.kernel, self.c, job.use)
+        model.fit(model.encoding(job.train[0]), job.train[1], job.verbose)
+        return model
+
+
+@dataclass(frozen=True)
+class TemplateRecipe:
+    encoding: str = "pixels"
+    normalised: bool = True
+
+    def train(self, job: Job) -> Classifier:
+        model = Templates(Encoding(self.encoding, job.use), job.classes, self.normalised, job.use)
+        model.fit(model.encoding(job.train[0]), job.train[1])
+        return model
+
+
+Recipe = NetworkRecipe | SVMRecipe | TemplateRecipe
+
+_DIRECTIONS = NetworkRecipe(
+    encoding="directions",
+    centre=True,
+    hidden=(512, 256),
+    dropout=(0.2, 0.2),
+    momentum=0.9,
+    reestimate=False,
+    lr=4e-3,
+    decay=True,
+    batch_size=256,
+    epochs=5,
+    min_steps=200,
+    smoothing=0.1,
+)
+
+RECIPES: dict[str, Recipe] = {
+    # The first paper, and the control that it lacks.
+    "paper": NetworkRecipe(),
+    "pixels": NetworkRecipe(encoding="pixels"),
+    # Past it.
+    "directions": _DIRECTIONS,
+    "best": replace(
+        _DIRECTIONS,
+        epochs=20,
+        reestimate=True,
+        distortion=Distortion(6, 0.06, 0.06, 0.5, 0.5, 0.2),
+    ),
+    # The second paper's three classifiers. Its own setting is the "binary" encoding.
+    "sigmoid": NetworkRecipe(
+        encoding="binary",
+        hidden=(100,),
+        dropout=(),
+        activation=Sigmoid,
+        momentum=None,
+        optimizer=SGD,
+        lr=1.0,
+        batch_size=32,
+    ),
+    "svm": SVMRecipe(),
+    "svm-linear": SVMRecipe(kernel="linear", c=0.03),
+    "templates": TemplateRecipe(),
+    "templates-plain": TemplateRecipe(normalised=False),
+}

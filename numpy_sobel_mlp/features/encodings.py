@@ -1,0 +1,109 @@
+"""Encodings: the ways of turning a 28 x 28 image into a row of numbers."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
+from ..errors import InputError
+from ..nn import Array, Layer, Sequential
+from ..pieces import LIBRARY, Pieces
+from .directions import Directions
+from .distortions import Distortion
+from .maps import Binarise, Magnitude, Polar, Pool, SquareRoot
+from .minmax import MinMax
+from .moments import Straighten
+from .sobel import Sobel
+from .warp import GRID, SIDE
+
+CHUNK = 32  # images encoded at once: few enough to stay in the processor's cache
+
+
+def _pooled_directions(use: Pieces, count: int, size: int, sigma: float) -> list[Layer]:
+    planes = [Straighten(), use(Sobel)(), use(Directions)(count)]
+    return [*planes, Pool(SIDE, size, sigma), SquareRoot()]
+
+
+# Model files refer to these by name. Never change what a name computes: add another.
+ENCODINGS: dict[str, Callable[[Pieces], list[Layer]]] = {
+    "pixels": lambda use: [],
+    "signed": lambda use: [use(Sobel)(), use(MinMax)()],  # the first paper's
+    "magnitude": lambda use: [use(Sobel)(), Magnitude(), use(MinMax)()],
+    "orientation": lambda use: [use(Sobel)(), Polar(), use(MinMax)()],
+    "binary": lambda use: [Pool(SIDE, 25, sigma=0.5), Binarise()],  # the second paper's
+    "upright": lambda use: [Straighten()],
+    "directions": lambda use: _pooled_directions(use, count=8, size=7, sigma=1.8),
+}
+
+
+def checked_images(images: Array) -> Array:
+    """Refuse any array that is not uint8 (N, 28, 28): its meaning would be a guess."""
+    images = np.asarray(images)
+    if images.shape[1:] != (SIDE, SIDE):
+        raise InputError(
+            f"images must have the shape (N, 28, 28), not {images.shape}. "
+            "For one image, pass image[None]; for a photo, use read_text."
+        )
+    if images.dtype != np.uint8:
+        raise InputError(
+            f"images must be uint8, from 0 to 255, not {images.dtype}. "
+            "From floats between 0 and 1, use (images * 255).round().astype('uint8')."
+        )
+    return images
+
+
+class Encoding:
+    """`Encoding("signed")(images)` maps uint8 (N, 28, 28) to float32 (N, size).
+
+    `steps` are the layers that do it. `mean` is then subtracted from each row.
+    """
+
+    def __init__(self, name: str, use: Pieces = LIBRARY) -> None:
+        if name not in ENCODINGS:
+            raise InputError(f"there is no encoding {name!r}. Choose from {', '.join(ENCODINGS)}.")
+        self.name = name
+        self.steps = Sequential(ENCODINGS[name](use))
+        self.mean: Array = np.zeros((), np.float32)
+
+    @functools.cached_property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of one image's maps, before they are flattened."""
+        return self.steps.forward(np.zeros((1, SIDE, SIDE), np.float32), False).shape[1:]
+
+    @property
+    def size(self) -> int:
+        return int(np.prod(self.shape))
+
+    def __call__(
+        self,
+        images: Array,
+        distortion: Distortion | None = None,
+        rng: np.random.Generator | None = None,
+    ) -> Array:
+        """Encode the images, each freshly distorted if `distortion` and `rng` are given."""
+        images = checked_images(images)
+        features = np.empty((len(images), self.size), np.float32)
+        for start in range(0, len(images), CHUNK):
+            x = images[start : start + CHUNK] / np.float32(255)
+            if distortion and rng:
+                maps = self._distorted(x, distortion, rng)
+            else:
+                maps = self.steps.forward(x, False)
+            np.subtract(maps.reshape(len(x), -1), self.mean, out=features[start : start + CHUNK])
+        return features
+
+    def _distorted(self, x: Array, distortion: Distortion, rng: np.random.Generator) -> Array:
+        first = next(iter(self.steps.layers), None)
+        if not isinstance(first, Straighten):
+            return self.steps.forward(distortion(x, rng), False)
+        first.grid = distortion.grid(len(x), rng)  # one warp straightens and distorts
+        try:
+            return self.steps.forward(distortion.pen(x, rng), False)
+        finally:
+            first.grid = GRID
+
+    def backward(self, images: Array, dfeatures: Array) -> Array:
+        """Carry a gradient by the features back to the pixels: (N, size) -> (N, 28, 28)."""
+        steps = Encoding(self.name).steps  # the library's own: a student writes only `forward`
+        maps = steps.forward(images / np.float32(255), False)
+        return steps.backward(dfeatures.reshape(maps.shape))

@@ -1,0 +1,82 @@
+"""Small fixed steps that encodings are made of. `backward` is there for saliency."""
+
+import numpy as np
+
+from ..nn import Array, Layer
+
+
+class Magnitude(Layer):
+    """How strong each edge is, whichever way it faces."""
+
+    def forward(self, x: Array, training: bool = False) -> Array:
+        """(N, 2, H, W) -> (N, 1, H, W)."""
+        self.x = x
+        self.y = np.sqrt(x[:, :1] ** 2 + x[:, 1:] ** 2)
+        return self.y
+
+    def backward(self, dy: Array) -> Array:
+        return dy * self.x / (self.y + 1e-12)
+
+
+class Polar(Magnitude):
+    """Each edge's strength, and its orientation in half turns, from -1 to 1."""
+
+    def forward(self, x: Array, training: bool = False) -> Array:
+        """(N, 2, H, W) -> (N, 2, H, W)."""
+        x = np.where(np.abs(x) < 1e-5, 0, x)  # or rounding error would choose between -1 and 1
+        angle = np.arctan2(x[:, 1:], x[:, :1]) / np.pi
+        return np.concatenate([super().forward(x), angle], axis=1)
+
+    def backward(self, dy: Array) -> Array:
+        turn = np.concatenate([-self.x[:, 1:], self.x[:, :1]], axis=1) / (self.y**2 + 1e-12)
+        return super().backward(dy[:, :1]) + dy[:, 1:] * turn / np.pi
+
+
+class Pool(Layer):
+    """Shrink square maps to size x size. Each output is a Gaussian average around its place.
+
+    A Gaussian is a product of one along x and one along y, so two small matrix products do it.
+    """
+
+    def __init__(self, side: int, size: int, sigma: float) -> None:
+        super().__init__()
+        places = (np.arange(size) + 0.5) * side / size - 0.5
+        weights = np.exp(-((np.arange(side)[:, None] - places) ** 2) / (2 * sigma**2))
+        weights[weights < 1e-6] = 0
+        self.weights = (weights / weights.sum(axis=0)).astype(np.float32)  # (side, size)
+
+    def forward(self, x: Array, training: bool = False) -> Array:
+        """(..., side, side) -> (..., size, size)."""
+        return _both_axes(x, self.weights)
+
+    def backward(self, dy: Array) -> Array:
+        return _both_axes(dy, self.weights.T)
+
+
+def _both_axes(x: Array, weights: Array) -> Array:
+    """weights.T @ x @ weights, with the rows of all an image's maps in one product."""
+    side, size = weights.shape
+    narrow = (x.reshape(len(x), -1, side) @ weights).reshape(*x.shape[:-1], size)
+    return weights.T @ narrow
+
+
+class SquareRoot(Layer):
+    """Evens out strong and weak edges, which makes the features more nearly Gaussian."""
+
+    def forward(self, x: Array, training: bool = False) -> Array:
+        self.y = np.sqrt(x + 1e-6)
+        return self.y
+
+    def backward(self, dy: Array) -> Array:
+        return dy / (2 * self.y)
+
+
+class Binarise(Layer):
+    """Ink or paper, and nothing between."""
+
+    def forward(self, x: Array, training: bool = False) -> Array:
+        return (x > 0.5).astype(x.dtype)
+
+    def backward(self, dy: Array) -> Array:
+        """The true slope is zero almost everywhere, which shows nothing. Pass dy through."""
+        return dy

@@ -1,0 +1,49 @@
+"""Moving pixels about: the one resampling step behind normalising and distorting."""
+
+import numpy as np
+
+from ..nn import Array
+
+SIDE = 28
+CENTRE = (SIDE - 1) / 2
+
+# (2, 784): the x and y of every pixel, measured from the middle of the image.
+GRID: Array = (np.indices((SIDE, SIDE))[::-1].reshape(2, -1) - CENTRE).astype(np.float32)
+
+
+class Warp:
+    """Read each output pixel from anywhere in the input, between its four nearest pixels.
+
+    `points` is (N, 2, 784): for each image and output pixel, the (x, y) to read, measured
+    like GRID. Outside the image there is only black.
+    """
+
+    ROW = SIDE + 3  # a frame of black: one pixel before the image, and two after
+
+    def __init__(self, points: Array) -> None:
+        points = np.clip(points + (CENTRE + 1), 0, SIDE + 1)
+        whole = np.floor(points)
+        self.fraction = points - whole
+        self.corner = (whole[:, 1] * self.ROW + whole[:, 0]).astype(np.intp)
+        self.corner += np.arange(len(points))[:, None] * self.ROW**2
+
+    def forward(self, images: Array) -> Array:
+        """(N, 28, 28) -> (N, 28, 28)."""
+        framed = np.zeros((len(images), self.ROW, self.ROW), images.dtype)
+        framed[:, 1:-2, 1:-2] = images
+        a, b, c, d = (framed.ravel()[step:].take(self.corner, mode="wrap") for step in self._steps)
+        right, down = self.fraction[:, 0], self.fraction[:, 1]
+        top = a + right * (b - a)
+        bottom = c + right * (d - c)
+        return (top + down * (bottom - top)).reshape(images.shape)
+
+    def backward(self, dy: Array) -> Array:
+        """Hand each output's gradient back to the four pixels that it was read from."""
+        right, down = self.fraction[:, 0], self.fraction[:, 1]
+        shares = [v * h for v in (1 - down, down) for h in (1 - right, right)]
+        framed = np.zeros((len(dy), self.ROW, self.ROW), dy.dtype)
+        for step, share in zip(self._steps, shares, strict=True):
+            np.add.at(framed.ravel(), self.corner + step, share * dy.reshape(share.shape))
+        return framed[:, 1:-2, 1:-2]
+
+    _steps = (0, 1, ROW, ROW + 1)  # from the top left neighbour to each of the four
