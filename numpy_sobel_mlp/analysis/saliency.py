@@ -1,0 +1,18 @@
+"""Which pixels made the model say what it said?"""
+
+import numpy as np
+
+from ..classifiers.classifier import Classifier
+from ..nn import Array
+
+
+def saliency(model: Classifier, images: Array, targets: Array | None = None) -> Array:
+    """(N, 28, 28): how the evidence for a class changes as each pixel gains ink.
+
+    This is backpropagation carried past the first layer and through the encoding. Above
+    zero, ink there speaks for the class. The class is the model's answer, unless
+    `targets` gives an index for each image.
+    """
+    targets = model.predict(images) if targets is None else np.asarray(targets)
+    dfeatures = model.evidence_gradient(model.encoding(images), targets)
+    return model.encoding.backward(images, dfeatures)
