@@ -1,0 +1,115 @@
+"""From outputs that differ to the name of a mistake. A wrong name is worse than none."""
+
+import itertools
+from collections.abc import Iterable
+
+import numpy as np
+
+from .evidence import Evidence, Runner
+from .general import GENERAL
+from .mistake import Case, Mistake
+from .trial import Output, Value, close
+
+WITNESSES = 2  # independent trials that must show a mistake before it is named
+MOST_PAIRS = 60  # of mistakes that are tried together: enough, and still quick
+
+
+def diagnose(evidence: Evidence, outputs: Iterable[Output]) -> tuple[Output, list[Mistake]] | None:
+    """The first of the failed `outputs` that can be explained, and the mistakes that do so."""
+    suspects = evidence.suspects()
+    parts = set()
+    for output in outputs:
+        cases = evidence.failures[output]
+        # Once a part has gone wrong, its later values prove nothing.
+        first_of_part = output.part not in parts
+        parts.add(output.part)
+        for mistake, variants in suspects if first_of_part else []:
+            if any(_matches(evidence, run, output) for run in variants) or _shows(mistake, cases):
+                return output, [mistake]
+        for mistake in GENERAL:
+            if _shows(mistake, cases):
+                return output, [mistake]
+        if first_of_part and (pair := _two_at_once(evidence, suspects, output)):
+            return output, pair
+    return None
+
+
+def _shows(mistake: Mistake, cases: list[Case]) -> bool:
+    sign = mistake.sign
+    if sign is None:
+        return False
+    # A second slip may crash some trials, so a crash that lacks the sign is no objection.
+    marked = 0
+    for case in cases:
+        if sign(case):
+            marked += 1
+        elif case.output in case.trial.outputs:
+            return False
+    return marked >= WITNESSES
+
+
+def _matches(evidence: Evidence, run: Runner, output: Output) -> bool:
+    """Whether a wrong implementation gives the student's `output`, wherever both give one."""
+    failed = [case.trial.probe for case in evidence.failures[output]]
+    witnesses = 0
+    for probe in dict.fromkeys([*failed, *evidence.probes]):
+        got = evidence.trials[probe].outputs.get(output)
+        if got is None or (theirs := run(probe).outputs.get(output)) is None:
+            continue
+        if _alike(got, theirs, evidence.exercise.tolerance):
+            witnesses += probe in failed
+        elif probe in failed or not evidence.is_right(run(probe), output):
+            return False
+    if witnesses < WITNESSES:
+        return False
+    # It must not already have gone wrong at a point where the student was still right.
+    earlier = evidence.outputs[: evidence.outputs.index(output)]
+    return all(
+        evidence.is_right(run(probe), before)
+        for before in earlier
+        if before not in evidence.failures
+        for probe in evidence.probes
+        if before in run(probe).outputs
+    )
+
+
+def _alike(got: Value, theirs: Value, tolerance: float) -> bool:
+    """Like `close`, but blind to axes of length 1, and to one number spread over an array."""
+    if isinstance(got, str) or isinstance(theirs, str):
+        return close(got, theirs)
+    if theirs.size == 1:
+        return close(got, np.full(got.shape, theirs.item()), tolerance)
+    return close(got.squeeze(), theirs.squeeze(), tolerance)
+
+
+def _two_at_once(
+    evidence: Evidence, suspects: list[tuple[Mistake, list[Runner]]], output: Output
+) -> list[Mistake]:
+    """Try the edits of two mistakes together, the commonest variants first."""
+    seen = [case.trial.probe for case in evidence.failures[output] if output in case.trial.outputs]
+    if len(seen) < WITNESSES:
+        return []
+    probe = seen[0]
+    relevant = [
+        (rank, mistake, edit)
+        for mistake, runs in suspects
+        for rank, (edit, run) in enumerate(zip(mistake.variants, runs, strict=False))
+        if isinstance(edit, dict)
+        and output in run(probe).outputs
+        and not evidence.is_right(run(probe), output)
+    ]
+    pairs = [
+        (a, b)
+        for a, b in itertools.combinations(relevant, 2)
+        if a[1] is not b[1] and not a[2].keys() & b[2].keys()
+    ]
+    pairs.sort(key=lambda pair: pair[0][0] + pair[1][0])
+    for (_, first, edit), (_, second, other) in pairs[:MOST_PAIRS]:
+        for edits in ((edit, other), (other, edit)):
+            try:
+                if _matches(evidence, evidence.runner(*edits), output):
+                    return [first, second]
+                break
+            except LookupError:  # one edit removed the text that the other needs
+                continue
+    return []

@@ -1,0 +1,59 @@
+"""The BatchNorm exercise."""
+
+import numpy as np
+
+from ...nn import Array, BatchNorm
+from ..exercise import Exercise
+from ..layers import randomise, watch_forward, watch_training
+from ..trial import Output, Trial
+from .batchnorm_mistakes import MISTAKES, UNBIASED_RUNNING_VARIANCE
+
+PARAMS = ("gamma", "beta")
+BUFFERS, TEST = "buffer update", "test-time y"
+
+
+def observe(cls: type, trial: Trial) -> None:
+    n, d = trial.sizes(2)
+    layer = trial.build(cls, d, momentum=trial.number(0.6, 0.85), eps=trial.number(0.03, 0.1))
+    randomise(trial, layer, PARAMS)
+    before = {"mean": trial.signed(d), "var": trial.uniform(0.3, 3, d)}
+    for name, value in before.items():
+        layer.buffers[name][...] = value
+    x = trial.signed(n, d) + trial.signed(d)
+
+    def watch_buffers(part: str = BUFFERS, when: str = "") -> None:
+        for name in before:  # a (1, D) buffer works as well as a (D,) one
+            trial.record(part, f'buffers["{name}"]{when}', np.squeeze(layer.buffers[name]))
+
+    if trial.kind == "test":
+        watch_forward(trial, layer, x, TEST, "y at test time", training=False)
+        watch_buffers(TEST, " at test time")
+        _watch_test_time_dx(trial, layer, trial.upstream(Output(TEST, "y at test time")), x)
+    else:
+        watch_training(trial, layer, x, PARAMS, watch_buffers)
+
+
+def _watch_test_time_dx(trial: Trial, layer: BatchNorm, dy: Array, x: Array) -> None:
+    """Training never needs this, so it is judged only if the student has a case for it.
+
+    They have if one row of dy reaches no other row of dx.
+    """
+    dy[1:] = 0
+    try:
+        dx = np.asarray(layer.backward(dy), np.float64)
+    except Exception:
+        return
+    if dx.shape == x.shape and not dx[1:].any() and dx.any():
+        trial.record("dx", "dx at test time", dx)
+
+
+BATCHNORM = Exercise(
+    "batchnorm",
+    BatchNorm,
+    dict.fromkeys(["y", BUFFERS, TEST], "forward")
+    | dict.fromkeys(["dgamma", "dbeta", "dx"], "backward"),
+    observe,
+    kinds=("ordinary", "square", "test"),
+    mistakes=MISTAKES,
+    also_right=[UNBIASED_RUNNING_VARIANCE],
+)

@@ -1,0 +1,232 @@
+"""The Dropout exercise. Each student draws their own mask, so it is judged by its effects."""
+
+from typing import Any
+
+import numpy as np
+
+from ...nn import Array, Dropout
+from ..exercise import Exercise
+from ..general import IGNORES_UPSTREAM
+from ..layers import AFTER, watch_forward
+from ..mistake import Mistake, swaps
+from ..trial import Output, Trial, close, in_words
+
+SHAPE = (96, 80)
+CHANCE = 0.035  # over 6 standard deviations of a share of that many units
+TEST = "test-time y"
+
+
+def observe(cls: type, trial: Trial) -> None:
+    rate = (0.2, 0.3)[trial.probe.repeat]
+    layer = trial.build(cls, rate, trial.generator())
+    x, dy = trial.signed(*SHAPE), trial.signed(*SHAPE)
+    if trial.kind == "test":
+        watch_forward(trial, layer, x, TEST, "y at test time", training=False)
+        _describe_test_time(trial, x, rate)
+        return
+    given, given_dy = x.copy(), dy.copy()
+    y = _numbers(trial, "y", trial.call(layer, "forward", given, True))
+    if y is None:
+        return
+    kept = y != 0
+    if 0 < kept.mean() < 1:  # first, since a shared mask is too few draws to judge a share by
+        trial.record("y", "the masks of different examples", _likeness(kept[1:], kept[:-1]))
+        trial.record("y", "the masks of different units", _likeness(kept.T[1:], kept.T[:-1]))
+    shares = {"rate": rate, "1 - rate": 1 - rate}
+    trial.record("y", "the share of units dropped", in_words(1 - kept.mean(), shares, CHANCE))
+    trial.record("y", "the factor on the units that are kept", _factor(y, x, rate))
+    trial.record_untouched("y", f"x{AFTER}forward", given, x)
+    try:
+        dx = _numbers(trial, "dx", trial.call(layer, "backward", given_dy))
+        if dx is not None:
+            trial.record("dx", "the masks of forward and backward", _likeness(kept, dx != 0))
+            alone = np.ptp(dx[dx != 0]) < 1e-6 if dx.any() else False
+            factor = "the mask alone, without dy" if alone else _factor(dx, dy, rate)
+            trial.record("dx", "the factor on the gradients that pass", factor)
+            trial.record_untouched("dx", f"dy{AFTER}backward", given_dy, dy)
+    finally:
+        method = trial.method
+        again = np.asarray(trial.call(layer, "forward", x.copy(), True)) != 0
+        trial.record("y", "the masks of two calls", _likeness(kept, again))
+        twin = trial.build(cls, rate, trial.generator())
+        same = np.asarray(trial.call(twin, "forward", x.copy(), True)) != 0
+        trial.record("y", "the masks of two layers with equal generators", _likeness(kept, same))
+        trial.method = method
+
+
+def _numbers(trial: Trial, part: str, result: Any) -> Array | None:
+    """The result, if it is an array of the right shape. Otherwise that is the finding."""
+    trial.record(part, part, result)
+    value = trial.outputs[Output(part, part)]
+    if isinstance(value, str):
+        return None
+    trial.record(part, part, f"an array of shape {value.shape}")
+    return value if value.shape == SHAPE else None
+
+
+def _factor(result: Array, given: Array, rate: float) -> str:
+    factors = (result / given)[result != 0]
+    if not factors.size or not np.ptp(factors) < 1e-4:
+        return f"not one number: it has the mean {factors.mean():.6g}"
+    known = {"1 / (1 - rate)": 1 / (1 - rate), "1 - rate": 1 - rate, "1 / rate": 1 / rate}
+    return in_words(factors.mean(), known | {"1": 1, "rate": rate}, 1e-4)
+
+
+def _likeness(a: Array, b: Array) -> str:
+    if a.shape != b.shape:
+        return f"{a.shape} and {b.shape}"
+    if (a == b).all():
+        return "the same"
+    if b.all() or not b.any():
+        return "the second blocks nothing" if b.all() else "the second blocks everything"
+    correlation = np.corrcoef(a.ravel(), b.ravel())[0, 1]
+    return in_words(correlation, {"independent": 0, "opposite": -1}, 0.08)
+
+
+def _describe_test_time(trial: Trial, x: Array, rate: float) -> None:
+    output = Output(TEST, "y at test time")
+    y = trial.outputs[output]
+    if isinstance(y, np.ndarray) and y.shape == SHAPE:
+        thinned = 0 < (y == 0).mean() < 1 and not _factor(y, x, rate).startswith("not")
+        words = "x with units dropped" if thinned else f"x times {_factor(y, x, rate)}"
+        trial.outputs[output] = "x itself" if close(y, x) else words
+
+
+SCALE = " / (1 - self.rate)"
+BACK = "return dy * self.mask"
+FORMULA = "y = x · mask / (1 - rate), and dx = dy · mask / (1 - rate), with the same mask."
+
+MISTAKES = (
+    Mistake(
+        "dropout/keeps-rate",
+        "You keep the share `rate` of the units. It is the share to drop.",
+        (
+            "With rate = 0, how many units should survive? How many of yours do?",
+            "A uniform number from 0 to 1 falls below `rate` with probability `rate`.",
+            "A unit is kept with probability 1 - rate.",
+        ),
+        swaps(">= self.rate", "< self.rate"),
+    ),
+    Mistake(
+        "dropout/unscaled",
+        "You drop units but leave the survivors as they are. The next layer then sees weaker "
+        "signals in training than at test time.",
+        (
+            "What is the mean of your y over many masks? What is it at test time?",
+            "Make up for the dropped units during training, so that test time has nothing to do.",
+            FORMULA,
+        ),
+        swaps(SCALE, ""),
+    ),
+    Mistake(
+        "dropout/wrong-scale",
+        "You scale the survivors, but by a factor that does not bring the mean back to x.",
+        (
+            "If a fifth of the units are dropped, how much louder must the others be?",
+            "Divide by the share that is kept.",
+            FORMULA,
+        ),
+        [
+            *swaps(SCALE, " / self.rate", " * (1 - self.rate)", " * self.rate"),
+            *swaps(BACK, BACK + SCALE, f"{BACK} * (1 - self.rate) / self.rate"),
+        ],
+    ),
+    Mistake(
+        "dropout/shared-mask",
+        "One draw decides for a whole row or column. Each unit of each example should have "
+        "a chance of its own.",
+        (
+            "What shape is your mask, and what shape is x?",
+            "A smaller mask is broadcast, so the same units vanish for the whole batch.",
+            "Draw one random number for each entry of x.",
+        ),
+        sign=lambda case: (
+            case.output.name.startswith("the masks of diff") and close(case.got, "the same")
+        ),
+    ),
+    Mistake(
+        "dropout/same-mask",
+        "You use the same mask on every call, so the same units are always missing.",
+        (
+            "Should two passes over the same batch give the same y?",
+            "A mask that is kept, or a generator that is seeded again, repeats itself.",
+            "Each training call draws afresh from the one generator, `self.rng`.",
+        ),
+        swaps("self.rng", "np.random.default_rng(0)"),
+    ),
+    Mistake(
+        "dropout/own-generator",
+        "Your mask does not come from `self.rng`, so a run cannot be repeated from its seed.",
+        (
+            "Which generator do you draw from?",
+            "`np.random`'s functions and a new generator know nothing of the layer's seed.",
+            "All of the layer's randomness comes from `self.rng`.",
+        ),
+        swaps("self.rng", "np.random.default_rng()"),
+    ),
+    Mistake(
+        "dropout/active-at-test",
+        "You drop units at test time too, so the same image can get different answers.",
+        (
+            "What does your forward do with its argument `training`?",
+            "Dropout is noise to learn from. A prediction should use every unit.",
+            "When `training` is false, y = x.",
+        ),
+        swaps("if not training:", "if self.rate == 0:"),
+    ),
+    Mistake(
+        "dropout/scaled-at-test",
+        "You rescale at test time. The scaling in training has already made up for the "
+        "dropped units.",
+        (
+            "What is the mean of y in training? What should test time match?",
+            "The original paper scales at test time in place of training, never in both.",
+            "When `training` is false, y = x.",
+        ),
+        [
+            {"self.mask = np.ones(1, x.dtype)": f"x = x {how} (1 - self.rate)\nself.mask = 1"}
+            for how in "*/"
+        ],
+    ),
+    Mistake(
+        "dropout/new-mask",
+        "Your backward uses another mask than forward did. Gradient then reaches units that "
+        "had no part in the output, and misses some that had.",
+        (
+            "If forward dropped a unit, can nudging it change the loss?",
+            "backward differentiates the very function that forward computed, mask and all.",
+            FORMULA,
+        ),
+        swaps(BACK, f"return dy * (self.rng.random(dy.shape) >= self.rate){SCALE}"),
+    ),
+    Mistake(
+        "dropout/backward-unmasked",
+        "Your backward lets gradient through to the units that forward dropped.",
+        (
+            "If forward dropped a unit, can nudging it change the loss?",
+            "With its mask fixed, dropout just multiplies each unit by a constant.",
+            FORMULA,
+        ),
+        swaps(BACK, "return dy"),
+    ),
+    Mistake(
+        "dropout/backward-unscaled",
+        "Your forward scales the survivors, and your backward does not.",
+        (
+            "A kept unit's x grows by 1. By how much does its y grow?",
+            "Whatever multiplies x on the way forward multiplies dy on the way back.",
+            FORMULA,
+        ),
+        [{SCALE: "", "return x * self.mask": f"return x * self.mask{SCALE}"}],
+    ),
+    IGNORES_UPSTREAM.written_as({BACK: "return self.mask"}),
+)
+
+DROPOUT = Exercise(
+    "dropout",
+    Dropout,
+    {"y": "forward", TEST: "forward", "dx": "backward"},
+    observe,
+    kinds=("ordinary", "test"),
+    mistakes=MISTAKES,
+)

@@ -1,0 +1,46 @@
+"""How a filter on images is watched, and the marks that its usual mistakes leave."""
+
+import numpy as np
+
+from ...nn import Layer
+from ..crash import Crash
+from ..layers import watch_forward
+from ..mistake import Case
+from ..trial import Trial, close
+
+UINT8, FRACTIONS = "y for a uint8 image", "y for an image of fractions"
+KINDS = ("ordinary", "square", UINT8, FRACTIONS)
+PARTS = {"y": "forward", UINT8: "forward"}
+BORDERS = ('"constant"', '"edge"', '"symmetric"', '"wrap"')
+
+
+def watch_filter(trial: Trial, layer: Layer) -> None:
+    """Whole numbers as floats come first: any type that a student casts to can hold them."""
+    _, height, width = trial.sizes(3)
+    n = height + 2 if trial.kind == "square" else 3
+    x = trial.uniform(0, 1, n, height + 2, width + 2 + (trial.kind != "square"))
+    if trial.kind != FRACTIONS:
+        x = np.floor(256 * x).astype(np.uint8 if trial.kind == UINT8 else np.float64)
+    name = trial.kind if trial.kind in (UINT8, FRACTIONS) else "y"
+    watch_forward(trial, layer, x, UINT8 if name == UINT8 else "y", name, training=False)
+
+
+def overflows(case: Case) -> bool:
+    """Right up to multiples of 256, cut off at 0 and 255, or refused by NumPy for its type."""
+    got, expected = case.got, case.expected
+    if isinstance(got, Crash):
+        return "uint8" in str(got.error)
+    if isinstance(got, str) or isinstance(expected, str) or got.shape != expected.shape:
+        return False
+    wraps = np.all((got - expected) % 256 == 0) and case.output.name != FRACTIONS
+    return bool(wraps) or close(got, expected.clip(0, 255))
+
+
+def only_border_differs(case: Case) -> bool:
+    got, expected = case.got, case.expected
+    if isinstance(got, str | Crash) or isinstance(expected, str) or got.ndim != expected.ndim:
+        return False
+    rows, columns = case.trial.facts.get("margin", (1, 1))
+    inside = (..., slice(rows, -rows), slice(columns, -columns))
+    unpadded = close(got, expected[inside])
+    return unpadded or (got.shape == expected.shape and close(got[inside], expected[inside]))

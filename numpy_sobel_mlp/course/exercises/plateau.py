@@ -1,0 +1,129 @@
+"""The ReduceLROnPlateau exercise."""
+
+from ...nn import ReduceLROnPlateau
+from ..exercise import Exercise
+from ..general import IGNORES_A_SETTING
+from ..mistake import Mistake, swaps
+from ..trial import Trial
+from . import monitors
+
+
+def observe(cls: type, trial: Trial) -> None:
+    for part, name, min_lr in (
+        ("schedule", f"lr, epoch by epoch, in several runs{trial.kind}", 0.0),
+        ("floor", "lr, epoch by epoch, with min_lr = 0.3", 0.3),
+    ):
+        rates = []
+        for callback, model, history in monitors.runs(cls, trial, factor=0.4, min_lr=min_lr):
+            for epoch, logs in enumerate(history):
+                trial.call(callback, "on_epoch_end", epoch, logs | {"lr": model.optimizer.lr})
+                rates.append(model.optimizer.lr)
+        trial.record(part, name, rates)
+        if trial.kind:
+            return
+
+
+CUT = "max(optimizer.lr * self.factor, self.min_lr)"
+RULE = "After `patience` bad epochs in a row: lr ← max(lr · factor, min_lr), and count from 0."
+
+MISTAKES = (
+    Mistake(
+        "plateau/patience-off-by-one",
+        "You lower the rate one epoch too late, or one too early.",
+        (
+            "With patience 2, and a best first epoch, after which epoch should the rate fall?",
+            "Count this epoch first, and then ask whether the patience is used up.",
+            RULE,
+        ),
+        monitors.OFF_BY_ONE,
+    ),
+    Mistake(
+        "plateau/cuts-every-epoch",
+        "After the first cut you cut again in every bad epoch, so the rate collapses before "
+        "the smaller steps have had their chance.",
+        (
+            "What is `self.wait` just after a cut?",
+            "Each new rate gets the full patience.",
+            RULE,
+        ),
+        swaps("    self.wait = 0", ""),
+    ),
+    Mistake(
+        "plateau/patience-never-reset",
+        "You go on counting bad epochs after an improvement.",
+        (
+            "The epochs go bad, good, bad, good, bad. Is that a plateau?",
+            "Patience is about bad epochs in a row.",
+            "An improvement sets the count back to 0.",
+        ),
+        monitors.NEVER_RESET,
+    ),
+    Mistake(
+        "plateau/wrong-direction",
+        "You take the wrong direction for better: an accuracy should rise, and a loss fall.",
+        (
+            "Accuracy goes from 0.90 to 0.95. Which branch of your code runs?",
+            "The same callback may watch either kind of number, and `self.mode` says which.",
+            "`self.improves(value)` makes the comparison the right way round for both.",
+        ),
+        monitors.WRONG_WAY,
+    ),
+    Mistake(
+        "plateau/best-not-kept",
+        "You do not compare each epoch with the best one so far.",
+        (
+            "The accuracies are 0.9, 0.5, 0.6. Is the third an improvement?",
+            "`self.best` is a record: it changes when it is beaten, and not even at a cut.",
+            "On an improvement, best ← value. Otherwise it stays.",
+        ),
+        [monitors.BEST_IS_LAST, *swaps("    self.wait = 0", f"    {monitors.RESET}")],
+    ),
+    Mistake(
+        "plateau/tie-counts",
+        "You count a tie as an improvement, so a perfectly flat plateau is never noticed.",
+        (
+            "What does your code do if the accuracy is 0.97 for ever?",
+            "Only a value that is strictly better is progress.",
+            "`self.improves(value)` is false for a tie.",
+        ),
+        monitors.TIES,
+    ),
+    Mistake(
+        "plateau/rate-not-lowered",
+        "The optimiser's learning rate never goes down. Either no epoch counts as a bad one, "
+        "or the new rate does not reach the optimiser.",
+        (
+            "After a few bad epochs, what are `self.best` and `self.model.optimizer.lr`?",
+            "A number that is copied to a variable and changed there stays as it was in the "
+            "optimiser. And `factor` is below 1 already.",
+            RULE,
+        ),
+        [{"optimizer.lr = max": "lr = max"}, {"lr * self.factor": "lr / self.factor"}],
+    ),
+    Mistake(
+        "plateau/no-floor",
+        "Your rate does not come to rest at `min_lr`.",
+        (
+            "lr is 0.4, factor 0.4 and min_lr 0.3. What should the next rate be?",
+            "A cut that would go through the floor stops on it.",
+            RULE,
+        ),
+        [
+            {CUT: "optimizer.lr * self.factor", " and optimizer.lr > self.min_lr": ""},
+            {CUT: "optimizer.lr * self.factor"},
+            {"optimizer.lr > self": "optimizer.lr * self.factor > self"},
+            {"max(": "min("},
+        ],
+    ),
+    IGNORES_A_SETTING.written_as(monitors.NO_MIN_DELTA, *swaps("self.factor", "0.1", "0.5")),
+)
+
+PLATEAU = Exercise(
+    "plateau",
+    ReduceLROnPlateau,
+    dict.fromkeys(["schedule", "floor"], "on_epoch_end"),
+    observe,
+    kinds=tuple(monitors.RUNS),
+    mistakes=MISTAKES,
+    given=monitors.GIVEN,
+)

@@ -1,0 +1,88 @@
+"""The Sobel exercise."""
+
+from ...features.sobel import Sobel
+from ..exercise import Exercise
+from ..mistake import Mistake, swaps
+from ..trial import Trial
+from . import images
+
+
+def observe(cls: type, trial: Trial) -> None:
+    images.watch_filter(trial, trial.build(cls))
+
+
+ACROSS = {"padded[:, :, 2:] - padded[:, :, :-2]": "padded[:, :, :-2] - padded[:, :, 2:]"}
+DOWN = {"padded[:, 2:, :] - padded[:, :-2, :]": "padded[:, :-2, :] - padded[:, 2:, :]"}
+
+MISTAKES = (
+    Mistake(
+        "sobel/flipped-kernel",
+        "Your edges have the opposite sign, as they do when a kernel is flipped. That is true "
+        "convolution, and the word that the paper uses, so it is no blunder. But its code calls "
+        "OpenCV, which does not flip, and we follow the code.",
+        (
+            "An image gets brighter to the right. What sign does your Gx have?",
+            "Turning a Sobel kernel round negates it. Lay it on the image as it is written.",
+            "Gx is right minus left, and Gy is below minus above, each smoothed by 1, 2, 1.",
+        ),
+        [ACROSS | DOWN, ACROSS, DOWN],
+    ),
+    Mistake(
+        "sobel/axes-swapped",
+        "Your two maps are in the other order: Gy, then Gx.",
+        (
+            "Which of your maps lights up on an upright stroke?",
+            "x runs across the image, from column to column, which is the array's last axis.",
+            "Channel 0 is Gx, right minus left. Channel 1 is Gy, below minus above.",
+        ),
+        swaps("[gx, gy]", "[gy, gx]"),
+    ),
+    Mistake(
+        "sobel/integer-overflow",
+        "You compute in uint8, which has no negative numbers and wraps round at 256. Edges "
+        "run from -1020 to 1020.",
+        (
+            "What is 10 - 20 in uint8?",
+            "Arithmetic on a uint8 array stays in uint8, and so does an array made like it.",
+            "Turn the image into floats before anything else, and keep the result so.",
+        ),
+        swaps("as_float(x)", "x"),
+        images.overflows,
+    ),
+    Mistake(
+        "sobel/padding",
+        "The inside of your maps is right, and their border is not. The image should be "
+        "mirrored there, not padded with zeros or with its edge pixel.",
+        (
+            "What lies to the left of a row that starts a, b, c?",
+            "Zeros would draw a false edge round the image. A mirror does not, and this one "
+            "stands on the edge pixel.",
+            "The row goes on as b | a, b, c, which np.pad calls reflect and SciPy mirror.",
+        ),
+        swaps('"reflect"', '"constant"', '"edge"'),
+        images.only_border_differs,
+    ),
+    Mistake(
+        "sobel/no-centre-weight",
+        "You weigh the three rows or columns alike. That is Prewitt's operator: Sobel's counts "
+        "the middle one twice.",
+        (
+            "What are the six numbers in the kernel that are not zero?",
+            "Sobel takes a difference one way, and smooths the other way.",
+            "The smoothing weights are 1, 2, 1.",
+        ),
+        swaps("2 * ", ""),
+    ),
+    Mistake(
+        "sobel/stacked-on-wrong-axis",
+        "Both of your maps are right, but they are joined along the wrong axis.",
+        (
+            "What shape is your result, and what shape does the docstring ask for?",
+            "The batch comes first, then the channel, then rows and columns.",
+            "y[n, 0] is the Gx of image n, and y[n, 1] its Gy.",
+        ),
+        [*swaps("axis=1", "axis=0", "axis=-1"), {"np.stack": "np.concatenate"}],
+    ),
+)
+
+SOBEL = Exercise("sobel", Sobel, images.PARTS, observe, images.KINDS, MISTAKES)

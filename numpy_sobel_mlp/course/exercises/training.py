@@ -1,0 +1,230 @@
+"""The training-loop exercise. The student picks the order, so the loop is judged by its calls."""
+
+from typing import Any
+
+import numpy as np
+
+from ...nn import SGD, Array, Layer, Sequential, SoftmaxCrossEntropy, Trainer
+from ...nn.loss import log_softmax
+from ..exercise import Exercise
+from ..layers import AFTER
+from ..mistake import Mistake, swaps
+from ..trial import Trial, close, in_words
+
+N, BATCH, CLASSES = 23, 5, 3
+
+
+class Spy(Layer):
+    """A model whose scores are its inputs, which writes down all that is done to it."""
+
+    def __init__(self, x: Array) -> None:
+        super().__init__()
+        self.row_of = {float(first): row for row, first in enumerate(x[:, 0])}
+        self.calls: list[str] = []
+        self.batches: list[list[int]] = []
+        self.upstream: list[tuple[list[int], Array]] = []
+        self.modes: set[bool] = set()
+
+    def forward(self, x: Array, training: bool) -> Array:
+        self.rows, self.training = [self.row_of[float(first)] for first in x[:, 0]], bool(training)
+        if training:
+            self.calls.append("forward")
+            self.batches.append(self.rows)
+        return x.copy()
+
+    def backward(self, dy: Array) -> Array:
+        self.calls.append("backward")
+        self.modes.add(self.training)
+        self.upstream.append((self.rows, dy))
+        return dy
+
+
+def _epochs(cls: type, trial: Trial, x: Array, y: Array) -> tuple[Spy, Any, list[list[int]]]:
+    """Two epochs. Returns the spy and the result of the first, and the batches of the second."""
+    first, second, optimizer = Spy(x), Spy(x), SGD()
+    model = Sequential([first])
+    trainer = trial.build(cls, model, SoftmaxCrossEntropy(), optimizer, BATCH, trial.generator())
+    optimizer.after_step = lambda: first.calls.append("step")
+    result = trial.call(trainer, "train_epoch", x, y)
+    model.layers, optimizer.after_step = [second], None
+    trial.call(trainer, "train_epoch", x, y)
+    return first, result, second.batches
+
+
+def observe(cls: type, trial: Trial) -> None:
+    x = trial.signed(N, CLASSES)
+    y = (x.argmax(axis=1) + (trial.shuffled(N) < 9)) % CLASSES
+    given_x, given_y = x.copy(), y.copy()
+    spy, result, next_batches = _epochs(cls, trial, given_x, given_y)
+    trial.record("steps", "`training`, in the passes that learn", str(False not in spy.modes))
+    if not spy.batches:
+        return
+    trial.record_untouched("batches", f"x{AFTER}train_epoch", given_x, x)
+    trial.record_untouched("batches", f"y{AFTER}train_epoch", given_y, y)
+    order = sum(spy.batches, [])
+    trial.record("batches", "list of batch sizes", sorted(map(len, spy.batches), reverse=True))
+    once = len(set(order)) == len(order)
+    trial.record("batches", "examples shown twice", "none" if once else "some")
+    shuffle = "new in each epoch" if next_batches != spy.batches else "the same in each epoch"
+    runs = all(np.all(np.diff(rows) == 1) for rows in spy.batches)
+    trial.record("batches", "the order", "that of x" if runs else shuffle)
+    repeats = _epochs(cls, trial, x.copy(), y.copy())[0].batches == spy.batches
+    trial.record("batches", "the order, given an equal rng", "the same" if repeats else "another")
+    calls = ", ".join(spy.calls)
+    for pattern in ("forward, backward, step", "forward, step, backward", "forward, backward"):
+        calls = calls.replace(", ".join([pattern] * len(spy.batches)), f"{pattern} for each batch")
+    trial.record("steps", "the calls", calls)
+    kinds = {_describe_dy(dy, x[rows], y[rows]) for rows, dy in spy.upstream if len(rows) > 3}
+    trial.record("steps", "dy", max(kinds, key=len, default="never given"))
+    _describe_result(trial, result, x, y, spy.batches)
+
+
+def _describe_dy(dy: Array, logits: Array, labels: Array) -> str:
+    if np.shape(dy) == logits.shape:
+        targets = np.exp(log_softmax(logits)) - len(labels) * dy
+        if close(targets, np.eye(CLASSES)[labels]):
+            return "the loss's gradient"
+        if close(targets, np.eye(CLASSES)[targets.argmax(axis=1)]):
+            return "the loss's gradient for other examples' labels"
+    return "something other than the gradient that the loss's backward returns"
+
+
+def _describe_result(
+    trial: Trial, result: Any, x: Array, y: Array, batches: list[list[int]]
+) -> None:
+    if not isinstance(result, tuple | list | np.ndarray) or np.shape(result) != (2,):
+        trial.record("result", "what is returned", None if result is None else repr(result))
+        return
+    trial.record("result", "what is returned", "two numbers")
+    each = {"loss": -log_softmax(x)[np.arange(N), y], "accuracy": x.argmax(axis=1) == y}
+    for (name, values), got in zip(each.items(), result, strict=True):
+        means = [values[rows].mean() for rows in batches if rows]
+        meanings = {
+            "the mean per example": values[sum(batches, [])].mean(),
+            "the mean of the batches' means": np.mean(means),
+            "the last batch's": means[-1],
+            "the sum of the batches' means": np.sum(means),
+            "the sum of the batches' means, over N": np.sum(means) / N,
+        }
+        trial.record("result", f"the {name} returned", in_words(float(got), meanings, 1e-6))
+
+
+SHUFFLE, STEP = "self.rng.permutation(len(x))", "self.optimizer.step(self.model)"
+BACKWARD = "self.model.backward(same_dtype(self.loss.backward(), logits))"
+CYCLE = "For each batch: forward, loss, the loss's backward, the model's backward, one step."
+
+MISTAKES = (
+    Mistake(
+        "training/drops-last-batch",
+        "You leave out the last, short batch, so some examples are not shown in this epoch.",
+        (
+            "With 23 examples in batches of 5, how many batches are there?",
+            "Whole-number division rounds down. A slice may safely run past the end.",
+            "Batches start at 0, B, 2B, and so on, while the start is below N.",
+        ),
+        swaps("range(0, len(x),", "range(0, len(x) - self.batch_size + 1,"),
+    ),
+    Mistake(
+        "training/with-replacement",
+        "You draw examples with replacement, so in one epoch some come twice and others never.",
+        (
+            "How many different examples does one of your epochs show?",
+            "An epoch deals out a shuffled pack. It does not roll a die for each place.",
+            "Draw one permutation of 0 … N - 1, and cut it into batches.",
+        ),
+        swaps(SHUFFLE, "self.rng.choice(len(x), len(x))"),
+    ),
+    Mistake(
+        "training/not-shuffled",
+        "Your batches are the same in every epoch. If the data is sorted by class, the network "
+        "would see one class at a time and forget the others.",
+        (
+            "Which examples are in your first batch in epoch 1? And in epoch 2?",
+            "Shuffle the row numbers anew in each epoch, and use them to pick from x and y.",
+            "Draw one permutation of 0 … N - 1 from `self.rng`, and cut it into batches.",
+        ),
+        swaps(SHUFFLE, "np.arange(len(x))", "np.random.default_rng(0).permutation(len(x))"),
+    ),
+    Mistake(
+        "training/own-generator",
+        "Your order does not come from `self.rng`, so a run cannot be repeated from its seed.",
+        (
+            "Which generator do you shuffle with?",
+            "`np.random`'s functions and a new generator know nothing of the run's seed.",
+            "All of the loop's randomness comes from `self.rng`.",
+        ),
+        swaps("self.rng", "np.random.default_rng()"),
+    ),
+    Mistake(
+        "training/labels-not-shuffled",
+        "Your images and labels are in different orders, so the network learns from noise.",
+        (
+            "Is the first label of a batch that of its first image?",
+            "There is one shuffle, and both arrays go through it.",
+            "With the same row numbers r, a batch is x[r] and y[r].",
+        ),
+        swaps("y[rows]", "y[start : start + self.batch_size]"),
+    ),
+    Mistake(
+        "training/test-mode",
+        "You run the model in test mode, so dropout is off and batch norm learns no statistics.",
+        (
+            "What is the second argument of your call to forward?",
+            "Some layers behave differently while they learn, and must be told.",
+            "In the training loop, `training` is true.",
+        ),
+        swaps("training=True", "training=False"),
+    ),
+    Mistake(
+        "training/no-step",
+        "The optimiser does not step after each batch. The next backward pass overwrites the "
+        "gradients, unused.",
+        (
+            "Which line changes the weights, and how often does it run?",
+            "backward only measures. The step belongs inside the loop over batches.",
+            CYCLE,
+        ),
+        [{STEP: ""}, {STEP: "", "return total": f"{STEP}\nreturn total"}],
+    ),
+    Mistake(
+        "training/stale-gradients",
+        "The optimiser steps before this batch's backward pass has run, so it uses old "
+        "gradients, or zeros.",
+        (
+            "What is in `grads` at the moment of your step?",
+            "The step reads what the model's backward wrote.",
+            CYCLE,
+        ),
+        [{STEP: "", BACKWARD: f"{STEP}\n{BACKWARD}"}, {BACKWARD: ""}],
+    ),
+    Mistake(
+        "training/mean-of-means",
+        "You average the batches' means, which gives the examples in the short last batch "
+        "more weight than the others.",
+        (
+            "One batch has 100 examples and another has 1. Should they count equally?",
+            "Turn each mean back into a total before you add them up.",
+            "The epoch's mean is Σ (batch mean · batch size) / N.",
+        ),
+        [
+            {
+                " * len(rows)": "",
+                "total_loss / len(x)": "total_loss / (start / self.batch_size + 1)",
+            },
+            {
+                "int((logits.argmax(axis=1) == y[rows]).sum())": "(logits.argmax(1) == y[rows]).mean()"
+            }
+            | {"correct / len(x)": "correct / (start / self.batch_size + 1)"},
+        ],
+    ),
+)
+
+TRAINING = Exercise(
+    "training",
+    Trainer,
+    dict.fromkeys(["batches", "steps", "result"], "train_epoch"),
+    observe,
+    kinds=("ordinary",),
+    mistakes=MISTAKES,
+    given="It has `self.model`, `self.loss`, `self.optimizer`, `self.batch_size` and `self.rng`.",
+)

@@ -1,0 +1,153 @@
+"""One run of a class on random numbers, and what was seen in it."""
+
+import inspect
+import zlib
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..nn import Array, Layer
+from .crash import Crash
+
+Value = Array | str  # numbers, or words where the numbers depend on the student's own draws
+NOTHING = "None"
+TOLERANCE = 3e-5  # of the largest expected number: room for float32, and for no real mistake
+
+
+class Output(NamedTuple):
+    """Something that is compared, and the part of the exercise that it counts towards."""
+
+    part: str
+    name: str
+
+
+class Probe(NamedTuple):
+    """Decides a trial's numbers. Each kind is run twice, as `repeat` 0 and 1."""
+
+    kind: str
+    repeat: int
+    seed: int
+    other_dy: bool = False  # the same numbers, except for the upstream gradient
+
+
+class Trial:
+    """An exercise's `observe` draws from this, calls through it, and records into it."""
+
+    def __init__(self, probe: Probe, reference: "Trial | None" = None) -> None:
+        self.probe = probe
+        self.kind = probe.kind
+        self.reference = reference or self  # the right answer's run on the same numbers
+        self.outputs: dict[Output, Value] = {}
+        self.facts: dict[str, Any] = {}  # not compared, but a mistake's sign may look here
+        self.notes: list[str] = []  # worth telling the student, and no reason to fail
+        self.method = "__init__"  # the method that was called last
+        self.crash: Crash | None = None
+        self.overflowed = False
+        self._rng = np.random.default_rng(
+            [probe.seed, probe.repeat, zlib.crc32(self.kind.encode())]
+        )
+
+    def uniform(self, low: float, high: float, *shape: int) -> Array:
+        return self._rng.uniform(low, high, shape)
+
+    def number(self, low: float, high: float) -> float:
+        return float(self.uniform(low, high))
+
+    def signed(self, *shape: int) -> Array:
+        """Numbers of either sign, half of each, well away from 0 and from 1 in the mean."""
+        sizes = self.uniform(0.3, 2.5, *shape)
+        return sizes * np.where(self.shuffled(sizes.size).reshape(shape) % 2, 1, -1)
+
+    def shuffled(self, n: int) -> Array:
+        return np.argsort(self.uniform(0, 1, n))
+
+    def sizes(self, count: int) -> list[int]:
+        """All different, so that a slip of shape shows; all equal in a "square" trial."""
+        different = [5, 3, 4, 6, 7] if self.probe.repeat else [4, 6, 5, 7, 3]
+        return [different[0]] * count if self.kind == "square" else different[:count]
+
+    def generator(self) -> np.random.Generator:
+        """For the class's own use: what it draws leaves the trial's numbers alone."""
+        return np.random.default_rng([self.probe.seed, self.probe.repeat])
+
+    def upstream(self, output: Output) -> Array:
+        """A random dy, in the shape that `output` ought to have."""
+        dy = self.signed(*np.shape(self.reference.outputs[output]))
+        return -2 * dy if self.probe.other_dy else dy
+
+    def build(self, cls: type, *required: object, **settings: object) -> Any:
+        """An instance, even if a student's own `__init__` renames the settings or omits them."""
+        self.method = "__init__"
+        if accepts(cls, *required, **settings):
+            instance = cls(*required, **settings)
+        elif accepts(cls, *required, *settings.values()):
+            instance = cls(*required, *settings.values())
+        else:
+            instance = cls(*required)
+            vars(instance).update(settings)
+        if isinstance(instance, Layer):
+            to_float64(instance)
+        return instance
+
+    def call(self, instance: object, method: str, *arguments: object) -> Any:
+        self.method = method
+        return getattr(instance, method)(*arguments)
+
+    def record(self, part: str, name: str, value: object) -> None:
+        """Keep a copy of `value`: as numbers if it can be, and otherwise in words."""
+        seen: Value
+        if value is None or isinstance(value, str):
+            seen = str(value)
+        else:
+            try:
+                seen = np.array(value, np.float64)
+            except (TypeError, ValueError):
+                seen = f"a {type(value).__name__}, not an array of numbers"
+        self.outputs[Output(part, name)] = seen
+
+    def record_untouched(self, part: str, name: str, now: Array, before: Array) -> None:
+        same = np.shape(now) == before.shape and np.allclose(now, before, rtol=1e-12, atol=1e-14)
+        self.record(part, name, "as it was" if same else "changed")
+
+
+def accepts(function: Any, *arguments: object, **keywords: object) -> bool:
+    try:
+        inspect.signature(function).bind(*arguments, **keywords)
+    except TypeError:
+        return False
+    return True
+
+
+def to_float64(layer: Layer) -> None:
+    """Widen a layer's arrays. An attribute that is another name for one stays so."""
+    for store in (layer.params, layer.grads, layer.buffers):
+        for key, narrow in store.items():
+            if isinstance(narrow, np.ndarray) and (
+                narrow.dtype.kind == "f" or store is not layer.buffers
+            ):
+                store[key] = narrow.astype(np.float64)
+                for name in [name for name, value in vars(layer).items() if value is narrow]:
+                    setattr(layer, name, store[key])
+
+
+def close(got: object, expected: object, tolerance: float = TOLERANCE) -> bool:
+    """The same words, or the same shape and nearly the same numbers."""
+    if isinstance(got, str | Crash) or isinstance(expected, str | Crash):
+        return isinstance(got, str) and isinstance(expected, str) and got == expected
+    got, expected = np.asarray(got), np.asarray(expected)
+    return got.shape == expected.shape and not differs(got, expected, tolerance).any()
+
+
+def differs(got: Array, expected: Array, tolerance: float = TOLERANCE) -> Array:
+    """Which entries are too far apart. NaN and infinity are far from everything."""
+    largest = np.abs(expected[np.isfinite(expected)]).max(initial=0)
+    with np.errstate(all="ignore"):
+        return ~(np.abs(got - expected) <= tolerance * largest + 1e-11)
+
+
+def in_words(value: Any, meanings: dict[str, float], within: float) -> str:
+    """What a number amounts to: the first of `meanings` that is near it, or else itself."""
+    for words, number in meanings.items():
+        if abs(value - number) <= within:
+            return words
+    return f"{value:.6g}"
