@@ -47,12 +47,12 @@ def find_ink(grey: Grey, dark: bool) -> Ink:
     # look once through a wide one to measure the pen, then through one to suit it.
     window = max(min(grey.shape) // 3, max(grey.shape) // 10, 15)
     contrast = contrast_with_paper(grey, window, extend=False)
-    suited = max(5 * _pen_width(contrast), max(grey.shape) // 30, 15)
+    suited = max(4 * _pen_width(contrast), max(grey.shape) // 30, 15)
     if suited < window:
         window = suited
         contrast = contrast_with_paper(grey, window, extend=True)
 
-    contrast = erase_rules(contrast, max(0.25 * _ink_level(contrast), _noise_level(contrast)))
+    contrast = erase_rules(contrast, max(0.3 * _ink_level(contrast), _noise_level(contrast)))
     return Ink(grey, contrast, _threshold(contrast, window))
 
 
@@ -94,7 +94,7 @@ def _threshold(contrast: Grey, window: int) -> Grey:
 def _ink_level(contrast: Grey) -> float:
     """The contrast of the darkest kind of ink: the mean of all that is at least half as dark."""
     counts = np.array(Image.fromarray(contrast).histogram())
-    level = 255.0 - np.searchsorted(counts[::-1].cumsum(), min(30, contrast.size))
+    level = 255 - float(np.searchsorted(counts[::-1].cumsum(), min(30, contrast.size)))
     for _ in range(3):
         half = int(level / 2)
         level = float(np.average(np.arange(half, 256), weights=counts[half:]))
@@ -107,11 +107,27 @@ def _noise_level(contrast: Grey) -> float:
 
 
 def _pen_width(contrast: Grey) -> int:
-    """The width of the broader strokes: most lines across a stroke are shorter than this."""
-    inked: Pixels = contrast > max(_ink_level(contrast) / 2, FAINTEST)
-    widths = [0.0]
-    for mask in (inked[:, ::3], inked.T[:, ::3]):
-        _, start, stop = runs(mask)
-        if len(start):
-            widths.append(float(np.percentile(stop - start, 70)))
-    return int(max(widths))
+    """The width of the broader strokes.
+
+    Shadows and desks reach the border. So if there is ink that does not, measure that alone.
+    """
+    step = 1 + max(contrast.shape) // 500
+    contrast = inner = contrast[::step, ::step]
+    level = _ink_level(contrast)
+    crossings = _crossings(contrast > max(level / 2, FAINTEST))
+    for _ in range(2):  # a dark desk may hide a lighter shadow
+        inked = inner > max(_ink_level(inner) / 2, level / 8, FAINTEST)
+        labels, _ = ndimage.label(inked, EIGHT_NEIGHBOURS)
+        border = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+        outer = np.isin(labels, border[border > 0])
+        inner = inner * ~brightest(outer, 5, 5)
+        inside = _crossings(inked & ~outer)
+        if len(inside) > 0.2 * len(crossings):
+            crossings = inside
+            break
+    return int(step * np.percentile(crossings, 60)) if len(crossings) else 0
+
+
+def _crossings(inked: Pixels) -> Pixels:
+    """The length of every level or upright line through the ink."""
+    return np.concatenate([stop - start for _, start, stop in (runs(inked), runs(inked.T))])

@@ -9,7 +9,7 @@ from .morphology import Pixels, brightest, darkest, runs
 from .picture import Grey
 
 SLENDERNESS = 16  # a rule is at least this many times longer than it is thick
-ACROSS, DOWN = 1.45, 1.9  # and this many times longer than the writing is tall
+ACROSS, DOWN = (2.7, 1.35), 1.7  # and this many times longer than the writing is tall
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,19 @@ def erase_rules(contrast: Grey, faintest: float) -> Grey:
     if not across and not down:
         return contrast
     height = _writing_height(_erase(contrast, across, down), faintest)
-    across = [line for line in across if len(line.columns) > ACROSS * height]
+    across = [line for line in across if _is_rule(line, height, contrast.shape[1])]
     if height == 0 and not across:  # nothing but upright strokes: they are ones
         return contrast
     down = [line for line in down if len(line.columns) > DOWN * height]
     if len(across) < 2 and len(down) < 3:  # not squared paper, so a margin at most
         down = [line for line in down if len(line.columns) > 0.85 * len(contrast)]
     return _erase(contrast, across, down)
+
+
+def _is_rule(line: _Line, height: float, width: int) -> bool:
+    """The more of the page a line crosses, the less it need outdo the writing."""
+    times = float(np.interp(len(line.columns) / width, [0.3, 0.5], ACROSS))
+    return len(line.columns) > times * height
 
 
 def _lines(contrast: Grey, inked: Pixels) -> list[_Line]:
@@ -61,7 +67,7 @@ def _lines(contrast: Grey, inked: Pixels) -> list[_Line]:
         for tolerance in (4, 2, 1):  # fit a gentle curve, each time to the points near the last
             if len(np.unique(x[near])) < 2 * step:
                 break
-            curve = np.polynomial.Polynomial.fit(x[near], y[near], 2)
+            curve = np.poly1d(np.polyfit(x[near], y[near], 2))
             near = np.abs(curve(x) - y) <= tolerance * (1 + thickness / 4)
         else:
             if near.sum() < max(SLENDERNESS * thickness, 0.55 * np.ptp(x)):
@@ -89,10 +95,10 @@ def _erase(contrast: Grey, across: list[_Line], down: list[_Line]) -> Grey:
 
 
 def _writing_height(contrast: Grey, faintest: float) -> float:
-    """The height of the mark that the middle drop of ink belongs to, or 0 if there is none."""
+    """The height of the mark that a typical drop of ink belongs to, or 0 if there is none."""
     inked = contrast > 1.5 * faintest
     labels, count = ndimage.label(inked, np.ones((3, 3)))
     if count == 0:
         return 0
     heights = np.array([rows.stop - rows.start for rows, _ in ndimage.find_objects(labels)])
-    return float(np.median(heights[labels[inked] - 1]))
+    return float(np.percentile(heights[labels[inked] - 1], 60))
