@@ -16,6 +16,11 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, name: str, description: str | None) -> None:
         super().__init__(prog=f"python -m numpy_sobel_mlp.{name}", description=description)
 
+    def add_output(self) -> None:
+        """The options that `files.output_folder` acts on."""
+        self.add_argument("--out", metavar="DIR", help="(default: a new folder under runs/)")
+        self.add_argument("--overwrite", action="store_true", help="replace earlier results in DIR")
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See {self.prog} --help.")
 

@@ -18,8 +18,7 @@ def main(argv: list[str] | None = None) -> int:
     add("--recipe", default="paper", choices=RECIPES, metavar="R", help="%(choices)s (paper)")
     add("--split", default="paper", choices=SPLITS, help="test on a fifth, or on the test file")
     add("--seed", default=0, type=at_least(0), metavar="N", help="the same seed gives the same run")
-    add("--out", metavar="DIR", help="where to write (default: a new folder under runs/)")
-    add("--overwrite", action="store_true", help="replace an earlier run in DIR")
+    parser.add_output()
     add = parser.add_argument_group("changes to the recipe").add_argument
     add("--encoding", choices=ENCODINGS, metavar="E", help="%(choices)s")
     add("--epochs", type=at_least(1), metavar="N", help="the most epochs to train for")

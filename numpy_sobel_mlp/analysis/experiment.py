@@ -1,7 +1,6 @@
 """One experiment: split the data, train a recipe, test the result."""
 
 import dataclasses
-import hashlib
 import json
 import sys
 import time
@@ -18,7 +17,7 @@ from ..classifiers.modelfile import save_model
 from ..classifiers.network_recipe import Job
 from ..classifiers.recipes import RECIPES, Recipe
 from ..data import Dataset, Split, load_dataset, split_dataset
-from ..data.splits import fingerprints
+from ..data.splits import digest, fingerprints
 from ..errors import InputError
 from ..files import PathLike, output_folder, write_text
 from ..nn import Array, Callback
@@ -98,7 +97,7 @@ def train_recipe(
 
     scores = model.scores(test[0])
     model.record = _record(name, data, split, seed, rows, job)
-    metrics = {
+    metrics: dict[str, Any] = {
         "test_accuracy": float((scores.argmax(axis=1) == test[1]).mean()),
         "validation_accuracy": float((model.predict(validation[0]) == validation[1]).mean()),
         "parameters": model.count_params(),
@@ -134,13 +133,6 @@ def choose_recipe(recipe: str | Recipe, settings: dict[str, Any]) -> Recipe:
     if "epochs" in settings:
         settings = {"min_steps": 0} | settings  # exactly as many as were asked for
     return dataclasses.replace(chosen, **settings)
-
-
-def digest(prints: Array, labels: Array) -> str:
-    """Changes if any image or label of a data set does, or their order."""
-    return hashlib.sha256(
-        prints.astype("<u8").tobytes() + labels.astype("<i8").tobytes()
-    ).hexdigest()
 
 
 def _record(name: str, data: Dataset, split: str, seed: int, rows: Split, job: Job) -> Record:

@@ -54,7 +54,7 @@ def load_model(path: PathLike) -> Classifier:
         return _read(file, str(path))
 
 
-def to_bytes(model: Classifier, int8: bool = False) -> bytes:
+def to_bytes(model: Classifier, int8: bool = False, record: bool = True) -> bytes:
     settings, learnt = model.state()
     header = {
         "format": FORMAT,
@@ -69,7 +69,7 @@ def to_bytes(model: Classifier, int8: bool = False) -> bytes:
         if int8 and array.ndim == 2 and array.size >= INT8_FROM:
             array, arrays[f"scales/{name}"] = Int8().quantise(array)
         arrays[f"learnt/{name}"] = array
-    if model.record:
+    if record and model.record:
         facts = dict(vars(model.record))
         arrays["tested"], seen = np.packbits(facts.pop("tested")), facts.pop("seen")
         if seen is not None and not int8:

@@ -63,6 +63,7 @@ RECIPES: dict[str, Recipe] = {
         reestimate=True,
         distortion=Distortion(6, 0.06, 0.06, 0.5, 0.5, 0.2),
     ),
+    "small": replace(_DIRECTIONS, encoding="signed", hidden=(128,), batch_size=128),  # for compare
     # The second paper's three classifiers. Its own setting is the "binary" encoding.
     "sigmoid": NetworkRecipe(
         encoding="binary",

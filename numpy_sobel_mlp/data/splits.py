@@ -71,3 +71,10 @@ def fingerprints(images: Array) -> Array:
     words = np.ascontiguousarray(images).reshape(len(images), -1).view("<u4")
     keys = np.frombuffer(hashlib.shake_128(b"glyph").digest(8 * words.shape[1]), "<u8")
     return np.einsum("nw,w->n", words, keys)  # wraps round at 2**64
+
+
+def digest(prints: Array, labels: Array) -> str:
+    """Changes if any image or label of a data set does, or their order."""
+    return hashlib.sha256(
+        prints.astype("<u8").tobytes() + labels.astype("<i8").tobytes()
+    ).hexdigest()

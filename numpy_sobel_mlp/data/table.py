@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -116,14 +117,15 @@ class Table:
         """The pixels and label codes of some rows."""
         lines = [self.trim(line) for _, line in rows]
         whole = not "".join(lines).encode().translate(None, b"0123456789,;\t| ")
+        words: dict[int | str, Any] = {0: len} if self.skipped else {}  # any number will do
         try:
-            values = np.loadtxt(
+            values: Array = np.loadtxt(
                 lines,
                 np.int32 if whole else np.float32,  # whole numbers parse three times faster
                 comments=None,
                 delimiter=self.delimiter.strip(" ") or None,
                 quotechar='"',
-                converters={self.label: self.code} | ({0: len} if self.skipped else {}),
+                converters=words | {self.label: self.code},
                 ndmin=2,
                 encoding=None,
             )

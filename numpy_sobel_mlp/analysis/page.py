@@ -1,0 +1,42 @@
+"""Self-contained HTML. Every function here takes plain text, and escapes it."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+from html import escape
+
+STYLE = """
+:root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
+body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
+h2 { margin-top: 2.2rem; border-bottom: 1px solid #8886; }
+table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums; }
+th, td { padding: .2rem .8rem; border-bottom: 1px solid #8884; text-align: right; }
+th:first-child, td:first-child { text-align: left; }
+img { display: block; max-width: 100%; margin: 1rem 0; }
+"""
+
+
+def page(title: str, blocks: Iterable[str]) -> str:
+    """A whole page. `blocks` are results of the functions below."""
+    return (
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{escape(title)}</title>\n<style>{STYLE}</style>\n<h1>{escape(title)}</h1>\n"
+        + "\n".join(blocks)
+        + "\n</html>\n"
+    )
+
+
+def tag(name: str, text: object) -> str:
+    return f"<{name}>{escape(str(text))}</{name}>"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = ["".join(tag("th", cell) for cell in header)]
+    lines += ["".join(tag("td", cell) for cell in row) for row in rows]
+    return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
+
+
+def image(png: bytes, description: str) -> str:
+    return (
+        f'<img alt="{escape(description)}" src="data:image/png;base64,{b64encode(png).decode()}">'
+    )
