@@ -6,6 +6,7 @@ checker, diagnosis. The folder `exercises` has each exercise with its mistakes.
 
 from .bugs import find_the_bug
 from .checker import assert_passes, check
+from .cost import bug_cost
 from .exercise import Exercise
 from .exercises.stretch import Conv2D, LayerNorm, LeakyReLU, MaxPool
 from .gradients import FiniteDifferences, gradcheck
@@ -27,6 +28,7 @@ __all__ = [
     "Mistake",
     "Report",
     "assert_passes",
+    "bug_cost",
     "check",
     "exercise_for",
     "find_the_bug",

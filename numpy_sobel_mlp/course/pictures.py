@@ -1,12 +1,13 @@
-"""Expected, yours and the difference, side by side."""
+"""The course's pictures: yours beside the right one."""
 
 import base64
 import html
-import io
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from ..analysis.plots import BLUE, RED, Picture, png
 from ..nn import Array
 
 
@@ -37,11 +38,35 @@ def comparison(name: str, expected: Array, got: Array) -> str:
         axes.set(xticks=range(table.shape[1])[:12], yticks=range(table.shape[0])[:12])
         axes.tick_params(labelsize=8, length=0)
         figure.colorbar(image, shrink=0.8).ax.tick_params(labelsize=8)
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=90, facecolor="white")
-    data = base64.b64encode(png.getvalue()).decode()
-    about = html.escape(f"{name}: {', '.join(tables)}")
-    return f'<img alt="{about}" style="max-width:100%" src="data:image/png;base64,{data}">'
+    return as_html(figure, f"{name}: {', '.join(tables)}")
+
+
+def training_curves(
+    name: str, yours: dict[str, list[float]], right: dict[str, list[float]]
+) -> Figure:
+    figure = Picture((8.5, 3.1), layout="constrained")
+    loss, accuracy = figure.subplots(1, 2)
+    for axes, key, label in (
+        (loss, "loss", "training loss"),
+        (accuracy, "val_accuracy", "validation accuracy"),
+    ):
+        for who, history, style, colour in (
+            ("the library's", right, "s-", BLUE),
+            (name, yours, "o--", RED),
+        ):
+            values = history.get(key, [])
+            axes.plot(range(1, len(values) + 1), values, style, color=colour, ms=4, label=who)
+        axes.set(xlabel="epoch", ylabel=label)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.grid(alpha=0.3)
+    accuracy.yaxis.set_major_formatter(PercentFormatter(1))
+    loss.legend()
+    return figure
+
+
+def as_html(figure: Figure, about: str) -> str:
+    source = f"data:image/png;base64,{base64.b64encode(png(figure)).decode()}"
+    return f'<img alt="{html.escape(about)}" style="max-width:100%" src="{source}">'
 
 
 def _largest(table: Array) -> float:

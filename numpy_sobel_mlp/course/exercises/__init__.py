@@ -4,10 +4,13 @@ from .activations import RELU, SIGMOID
 from .adam import ADAM
 from .batchnorm import BATCHNORM
 from .convolution import CONVOLUTION
+from .correlation import CORRELATION
 from .dense import DENSE
+from .directions import DIRECTIONS
 from .dropout import DROPOUT
 from .early_stopping import EARLY_STOPPING
 from .finite_differences import FINITE_DIFFERENCES
+from .int8 import INT8
 from .loss import LOSS
 from .minmax import MINMAX
 from .plateau import PLATEAU
@@ -15,6 +18,7 @@ from .sequential import SEQUENTIAL
 from .sgd import SGD_STEP
 from .sobel import SOBEL
 from .stretch import STRETCH
+from .svm import MAX_WINS, RBF_KERNEL
 from .training import TRAINING
 
 COURSE = (
@@ -34,5 +38,10 @@ COURSE = (
     DROPOUT,
     EARLY_STOPPING,
     PLATEAU,
+    CORRELATION,
+    RBF_KERNEL,
+    MAX_WINS,
+    INT8,
+    DIRECTIONS,
     *STRETCH,
 )

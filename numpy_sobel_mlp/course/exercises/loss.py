@@ -8,6 +8,7 @@ from ..exercise import Exercise
 from ..layers import AFTER, AGAIN
 from ..mistake import Case, Edit, Mistake, swaps
 from ..trial import Output, Trial
+from .marks import not_finite
 
 HIGH = " when all scores are near 1000"
 APART = " when some rows are 1000 below others"
@@ -56,12 +57,6 @@ def _allow_clipping(trial: Trial, n: int) -> None:
 def _overflowed(case: Case) -> bool:
     raised = isinstance(case.got, Crash) and isinstance(case.got.error, OverflowError)
     return raised or case.trial.overflowed
-
-
-def _not_finite(case: Case) -> bool:
-    if isinstance(case.got, Crash):  # the math module raises where NumPy gives infinity
-        return isinstance(case.got.error, ArithmeticError | ValueError)
-    return isinstance(case.got, np.ndarray) and not np.isfinite(case.got).all()
 
 
 def _overflows(case: Case) -> bool:
@@ -224,7 +219,7 @@ MISTAKES = (
             "With s = z - max z, log p = s - log Σ exp(s).",
         ),
         [softmax(ROW_MAX)],
-        lambda case: case.output.name.endswith(HOPELESS) and _not_finite(case),
+        lambda case: case.output.name.endswith(HOPELESS) and not_finite(case),
     ),
 )
 

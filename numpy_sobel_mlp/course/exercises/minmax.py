@@ -5,6 +5,7 @@ from ..exercise import Exercise
 from ..layers import watch_forward
 from ..mistake import Mistake, swaps
 from ..trial import Trial
+from .marks import not_finite
 
 BLANK = "y for a nearly blank map"
 
@@ -77,7 +78,7 @@ MISTAKES = (
             FORMULA,
         ),
         swaps(" + self.eps", ""),
-        lambda case: case.output.name == BLANK and "nan" in str(case.got),
+        lambda case: case.output.name == BLANK and not_finite(case),
     ),
 )
 

@@ -211,9 +211,7 @@ MISTAKES = (
                 " * len(rows)": "",
                 "total_loss / len(x)": "total_loss / (start / self.batch_size + 1)",
             },
-            {
-                "int((logits.argmax(axis=1) == y[rows]).sum())": "(logits.argmax(1) == y[rows]).mean()"
-            }
+            {"int((logits": "((logits", ".sum())": ".mean())"}
             | {"correct / len(x)": "correct / (start / self.batch_size + 1)"},
         ],
     ),
