@@ -28,6 +28,7 @@ _HOMES = {
     "analysis.saliency": "saliency",
     "reader": "read_text",
     "course": "check gradcheck",
+    "course.saved.mine": "my_pieces",
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 __all__ = list(_HOME_OF)
