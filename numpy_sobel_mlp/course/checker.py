@@ -34,7 +34,8 @@ def check(cls: type, exercise: Exercise | str | None = None, *, seed: int = 0) -
         )
         missing = f"There is no exercise called {exercise!r}."
         return Report(cls.__name__, details=advice if exercise is None else missing)
-    return _report(Evidence(found, cls, seed))
+    with np.errstate(all="ignore"):
+        return _report(Evidence(found, cls, seed))
 
 
 def assert_passes(cls: type, exercise: Exercise | str | None = None, *, seed: int = 0) -> None:

@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from ..nn import Array
-
 _COURSE = str(Path(__file__).parent)
 
 
@@ -32,7 +30,7 @@ class Crash:
                 self.place = f"{frame.f_code.co_name}, line {number}"
                 self.variables |= frame.f_locals
 
-    def arrays(self) -> dict[str, Array]:
+    def arrays(self) -> dict[str, Any]:
         """The arrays within the student's reach, under the names that they would type."""
         found = dict(self.variables)
         for name, value in getattr(found.get("self"), "__dict__", {}).items():

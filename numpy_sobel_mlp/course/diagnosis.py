@@ -17,11 +17,12 @@ MOST_PAIRS = 60  # of mistakes that are tried together: enough, and still quick
 def diagnose(evidence: Evidence, outputs: Iterable[Output]) -> tuple[Output, list[Mistake]] | None:
     """The first of the failed `outputs` that can be explained, and the mistakes that do so."""
     suspects = evidence.suspects()
-    parts = set()
+    parts: set[str] = set()
     for output in outputs:
         cases = evidence.failures[output]
-        # Once a part has gone wrong, its later values prove nothing.
-        first_of_part = output.part not in parts
+        # Once a part has gone wrong, its later values prove nothing. The exercise's first
+        # part feeds all the others, so once that has gone wrong, theirs prove nothing either.
+        first_of_part = not parts & {output.part, evidence.outputs[0].part}
         parts.add(output.part)
         for mistake, variants in suspects if first_of_part else []:
             if any(_matches(evidence, run, output) for run in variants) or _shows(mistake, cases):
@@ -57,7 +58,7 @@ def _matches(evidence: Evidence, run: Runner, output: Output) -> bool:
         if got is None or (theirs := run(probe).outputs.get(output)) is None:
             continue
         if _alike(got, theirs, evidence.exercise.tolerance):
-            witnesses += probe in failed
+            witnesses += probe in failed and not evidence.is_right(run(probe), output)
         elif probe in failed or not evidence.is_right(run(probe), output):
             return False
     if witnesses < WITNESSES:

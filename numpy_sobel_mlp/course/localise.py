@@ -14,8 +14,7 @@ def localise(case: Case, cls: type, tolerance: float) -> str:
         return got.describe(cls)
     if isinstance(got, str) or isinstance(expected, str):
         return f"{name}\n    expected: {_brief(expected)}\n    yours:    {_brief(got)}"
-    with np.errstate(all="ignore"):
-        return f"Your {name} {_difference(got, expected, tolerance)}"
+    return f"Your {name} {_difference(got, expected, tolerance)}"
 
 
 def _brief(value: Array | str) -> str:

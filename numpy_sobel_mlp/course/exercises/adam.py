@@ -6,8 +6,8 @@ from ...nn import Adam
 from ..exercise import Exercise
 from ..general import IGNORES_A_SETTING
 from ..layers import AFTER
-from ..mistake import Edit, Mistake, swaps
-from ..trial import Trial
+from ..mistake import Case, Edit, Mistake, swaps
+from ..trial import Output, Trial, close
 
 STEPS = {  # kind of trial -> the name of its output
     "ordinary": "change in param",
@@ -27,6 +27,7 @@ def observe(cls: type, trial: Trial) -> None:
     if trial.kind == "first":
         m, v, t = 0 * m, 0 * v, 1
     moved, given = param.copy(), grad.copy()
+    trial.facts.update(m=beta1 * m, v=beta2 * v)
     adam.t = t  # as `step` would have left it
     trial.call(adam, "update", moved, given, m, v, t)
     if trial.kind == "ordinary":
@@ -47,11 +48,21 @@ def _counts(for_m: str, for_v: str) -> Edit:
     return {"beta1**t": f"beta1 ** {for_m}", "beta2**t": f"beta2 ** {for_v}"}
 
 
+def _only_decayed(case: Case) -> bool:
+    """The step is right, so the new moment was computed. But only its first term was kept."""
+    step, trial = Output("step", STEPS["ordinary"]), case.trial
+    return (
+        case.output.name in trial.facts
+        and close(case.got, trial.facts[case.output.name])
+        and close(trial.outputs[step], trial.reference.outputs[step])
+    )
+
+
 MISTAKES = (
     Mistake(
         "adam/not-in-place",
-        "You make a new array where `m`, `v` or `param` should change in place. The caller "
-        "still holds the old one, so your result is lost when `update` returns.",
+        "One of `m`, `v` and `param` does not hold its new value when `update` returns. If you "
+        "compute it as a new array, the caller still holds the old one, and your result is lost.",
         (
             "After `a = a + 1` inside a function, has the caller's array changed?",
             "`=` points a name at a new array. `+=`, `*=` and `a[...] =` write into the old one.",
@@ -61,9 +72,8 @@ MISTAKES = (
             {"m *= self.beta1": "m = self.beta1 * m"},
             {"v *= self.beta2": "v = self.beta2 * v"},
             {"param -= ": "param = param - "},
-            {"m += ": "m = m + "},
-            {"v += ": "v = v + "},
         ],
+        _only_decayed,
     ),
     Mistake(
         "adam/no-bias-correction",

@@ -5,7 +5,7 @@ import numpy as np
 from ...nn import Array, BatchNorm
 from ..exercise import Exercise
 from ..layers import randomise, watch_forward, watch_training
-from ..trial import Output, Trial
+from ..trial import Output, Trial, close
 from .batchnorm_mistakes import MISTAKES, UNBIASED_RUNNING_VARIANCE
 
 PARAMS = ("gamma", "beta")
@@ -36,14 +36,17 @@ def observe(cls: type, trial: Trial) -> None:
 def _watch_test_time_dx(trial: Trial, layer: BatchNorm, dy: Array, x: Array) -> None:
     """Training never needs this, so it is judged only if the student has a case for it.
 
-    They have if one row of dy reaches no other row of dx.
+    They have if the first row of dx is deaf to the other rows of dy.
     """
-    dy[1:] = 0
-    try:
-        dx = np.asarray(layer.backward(dy), np.float64)
-    except Exception:
-        return
-    if dx.shape == x.shape and not dx[1:].any() and dx.any():
+    results = []
+    for upstream in (dy, np.concatenate([dy[:1], -dy[1:]])):
+        try:
+            layer.forward(x.copy(), False)
+            results.append(np.array(layer.backward(upstream.copy()), np.float64))
+        except Exception:
+            return
+    dx, other = results
+    if dx.ndim and dx.any() and (dx.shape != x.shape or close(dx[0], other[0])):
         trial.record("dx", "dx at test time", dx)
 
 

@@ -4,17 +4,23 @@ import numpy as np
 
 from ...features.convolution import Convolution
 from ..exercise import Exercise
+from ..layers import watch_forward
 from ..mistake import Mistake, swaps
 from ..trial import Trial
 from . import images
 
+LARGE = "y for a 7 by 7 kernel"
+
 
 def observe(cls: type, trial: Trial) -> None:
+    if trial.kind == LARGE:
+        layer = trial.build(cls, trial.signed(7, 7))
+        watch_forward(trial, layer, trial.signed(2, 4, 5), "y", LARGE, training=False)
+        return
     shape = (3, 3) if trial.kind == "square" else ((3, 5), (5, 3))[trial.probe.repeat]
     kernel = trial.signed(*shape)
-    trial.facts["margin"] = shape[0] // 2, shape[1] // 2
     whole = trial.kind != images.FRACTIONS
-    images.watch_filter(trial, trial.build(cls, np.round(3 * kernel) if whole else kernel))
+    images.watch_filter(trial, trial.build(cls, np.round(3 * kernel) if whole else kernel), shape)
 
 
 KERNEL = "np.ndenumerate(self.kernel)"
@@ -91,4 +97,6 @@ MISTAKES = (
     ),
 )
 
-CONVOLUTION = Exercise("convolution", Convolution, images.PARTS, observe, images.KINDS, MISTAKES)
+CONVOLUTION = Exercise(
+    "convolution", Convolution, images.PARTS, observe, (*images.KINDS, LARGE), MISTAKES
+)

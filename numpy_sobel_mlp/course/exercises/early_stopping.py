@@ -3,7 +3,7 @@
 from ...nn import EarlyStopping, Sequential
 from ..exercise import Exercise
 from ..general import IGNORES_A_SETTING
-from ..mistake import Mistake
+from ..mistake import Mistake, swaps
 from ..trial import Output, Trial
 from . import monitors
 
@@ -84,7 +84,18 @@ MISTAKES = (
             "`self.best` is a record: it changes when it is beaten, and only then.",
             "On an improvement, best ← value. Otherwise it stays.",
         ),
-        [monitors.BEST_IS_LAST, {monitors.RESET: "self.wait = 0"}],
+        [monitors.BEST_IS_LAST],
+    ),
+    Mistake(
+        "early-stopping/never-stops",
+        "Your callback never stops a run, however long it goes without improving.",
+        (
+            "After a few bad epochs, what are `self.best` and `self.wait`?",
+            "Three things must happen: the record is kept, bad epochs are counted, and `fit` "
+            "is told. It looks at the model, not at the callback or at what you return.",
+            "When the count reaches `patience`, `self.model.stop_training` becomes true.",
+        ),
+        swaps("self.model.stop_training", "self.stop_training"),
     ),
     Mistake(
         "early-stopping/tie-counts",

@@ -14,8 +14,9 @@ PARTS = {"y": "forward", UINT8: "forward"}
 BORDERS = ('"constant"', '"edge"', '"symmetric"', '"wrap"')
 
 
-def watch_filter(trial: Trial, layer: Layer) -> None:
+def watch_filter(trial: Trial, layer: Layer, kernel: tuple[int, int]) -> None:
     """Whole numbers as floats come first: any type that a student casts to can hold them."""
+    trial.facts["margin"] = kernel[0] // 2, kernel[1] // 2
     _, height, width = trial.sizes(3)
     n = height + 2 if trial.kind == "square" else 3
     x = trial.uniform(0, 1, n, height + 2, width + 2 + (trial.kind != "square"))
@@ -40,7 +41,9 @@ def only_border_differs(case: Case) -> bool:
     got, expected = case.got, case.expected
     if isinstance(got, str | Crash) or isinstance(expected, str) or got.ndim != expected.ndim:
         return False
-    rows, columns = case.trial.facts.get("margin", (1, 1))
+    if "margin" not in case.trial.facts:
+        return False
+    rows, columns = case.trial.facts["margin"]
     inside = (..., slice(rows, -rows), slice(columns, -columns))
     unpadded = close(got, expected[inside])
     return unpadded or (got.shape == expected.shape and close(got[inside], expected[inside]))

@@ -8,7 +8,7 @@ from . import images
 
 
 def observe(cls: type, trial: Trial) -> None:
-    images.watch_filter(trial, trial.build(cls))
+    images.watch_filter(trial, trial.build(cls), (3, 3))
 
 
 ACROSS = {"padded[:, :, 2:] - padded[:, :, :-2]": "padded[:, :, :-2] - padded[:, :, 2:]"}

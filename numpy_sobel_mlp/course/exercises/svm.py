@@ -1,6 +1,5 @@
 """The SVM's two exercises: the RBF kernel and Max Wins."""
 
-
 from ...classifiers.svm import MaxWins, RBFKernel
 from ..exercise import Exercise
 from ..general import IGNORES_A_SETTING

@@ -126,7 +126,8 @@ MISTAKES = (
     ),
     Mistake(
         "training/with-replacement",
-        "You draw examples with replacement, so in one epoch some come twice and others never.",
+        "In one epoch you show some examples twice and others never, as if drawing with "
+        "replacement.",
         (
             "How many different examples does one of your epochs show?",
             "An epoch deals out a shuffled pack. It does not roll a die for each place.",
