@@ -27,7 +27,7 @@ def read_csv(path: Path) -> Part:
     """Read a table with or without a header. Titles above it and blank rows are skipped."""
     try:
         rows = _rows(path)
-        first = next((row for row in rows if _separators(row[1]) >= PIXELS // 2), None)
+        first = next((row for row in rows if not _is_title(row[1])), None)
         if first is None:
             raise InputError(f"{path.name} has no row with a label and {PIXELS} pixels.")
         table = Table(path.name, max(",;\t| ", key=lambda d: _weight(first[1], d)))
@@ -59,14 +59,15 @@ def _rows(path: Path) -> Iterator[Row]:
                 yield number, line.rstrip("\n")
 
 
-def _separators(line: str) -> int:
-    """How many cells a line could have. A spreadsheet's padding of a title doesn't count."""
-    return sum(map(line.strip(PADDING).count, ",;\t| "))
+def _is_title(line: str) -> bool:
+    """A row of pixels, even a cut one, has many numbers, and a header has many cells."""
+    cells = re.split(r'[,;\t| "]+', line.strip(PADDING))
+    return len(cells) < PIXELS // 2 and sum(map(_is_number, cells)) < 20
 
 
 def _weight(line: str, delimiter: str) -> tuple[bool, int]:
     """Of the characters that occur often enough, commas and spaces may be part of a cell."""
-    return line.count(delimiter) >= PIXELS // 2, " ,|\t;".index(delimiter)
+    return line.count(delimiter) >= max(map(line.count, ",;\t| ")) / 3, " ,|\t;".index(delimiter)
 
 
 @dataclass
@@ -86,7 +87,8 @@ class Table:
 
     def trim(self, line: str) -> str:
         line = line.strip(" ").rstrip(self.delimiter)
-        return line if self.delimiter == "," else line.replace(",", ".")  # 0,5 means 0.5
+        decimal_commas = self.delimiter != "," and "," in line
+        return re.sub(r",(?=\d)", ".", line) if decimal_commas else line
 
     def read_header(self, cells: list[str]) -> bool:
         """Learn the layout from the first row. Returns whether that row is a header."""

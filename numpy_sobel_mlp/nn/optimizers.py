@@ -62,7 +62,7 @@ class Adam(Optimizer):
         self.beta1 = beta1
         self.beta2 = beta2
         self.eps = eps
-        self.moments: dict[str, tuple[Array, Array]] = {}
+        self._moments: dict[str, tuple[Array, Array]] = {}
 
     def update(self, param: Array, grad: Array, m: Array, v: Array, t: int) -> None:
         """Step number t, counted from 1. Changes `m`, `v` and `param` in place.
@@ -79,9 +79,9 @@ class Adam(Optimizer):
         param -= rate * m / (np.sqrt(v) + self.eps)
 
     def apply(self, key: str, param: Array, grad: Array) -> None:
-        if key not in self.moments:
-            self.moments[key] = np.zeros_like(param), np.zeros_like(param)
-        for p, g, m, v in _blocks(param, grad, *self.moments[key]):
+        if key not in self._moments:
+            self._moments[key] = np.zeros_like(param), np.zeros_like(param)
+        for p, g, m, v in _blocks(param, grad, *self._moments[key]):
             self.update(p, g, m, v, self.t)
             if self.t % 100 == 0:
                 # A silent unit's m decays into denormal numbers, which many processors

@@ -1,0 +1,146 @@
+import sys
+
+import numpy as np
+import pytest
+
+from numpy_sobel_mlp import (
+    SGD,
+    Adam,
+    BatchNorm,
+    Callback,
+    Dense,
+    EarlyStopping,
+    ReestimateBatchNorm,
+    ReLU,
+    Sequential,
+    SoftmaxCrossEntropy,
+    WarmUpAndDecay,
+    fit,
+)
+from numpy_sobel_mlp.nn import progress
+
+
+@pytest.fixture
+def problem(rng):
+    x = rng.normal(size=(129, 6)).astype(np.float32)  # in batches of 32, the last has one row
+    return x, (x[:, 0] * x[:, 1] > 0).astype(int)
+
+
+def network(dense=Dense):
+    rng = np.random.default_rng(1)
+    return Sequential([dense(6, 32, rng), BatchNorm(32), ReLU(), dense(32, 2, rng)])
+
+
+def test_it_learns_with_a_last_batch_of_one(problem):
+    history = fit(network(), *problem, epochs=60, optimizer=Adam(0.01), verbose=False).history
+    assert history["accuracy"][0] < 0.7 < 0.85 < max(history["accuracy"])
+
+
+def test_epoch_loss_is_the_mean_per_example(problem, rng):
+    model = Sequential([Dense(6, 2, rng)])
+    history = fit(model, *problem, optimizer=SGD(learning_rate=0), verbose=False).history
+    expected = SoftmaxCrossEntropy().forward(model.predict(problem[0]), problem[1])
+    assert history["loss"] == [pytest.approx(expected)]
+
+
+def test_validation_split_holds_out_the_last_rows(problem):
+    x, y = problem
+    split = fit(network(), x, y, validation_split=0.1, verbose=False).history
+    given = fit(network(), x[:116], y[:116], validation_data=(x[116:], y[116:]), verbose=False)
+    assert split["val_loss"] == given.history["val_loss"]
+
+
+def test_a_students_odd_but_right_layer_trains_alike(problem):
+    class Odd(Dense):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            self.params["W"] = self.params["W"].T.copy().T
+
+        def forward(self, x, training):
+            self.cache = x.astype(np.float64)
+            return self.cache @ self.params["W"] + self.params["b"]
+
+        def backward(self, dy):
+            self.grads = {"b": dy.sum(0), "W": (dy.T @ self.cache).T}
+            return dy.astype(np.float64) @ self.params["W"].T
+
+    ours, theirs = network(), network(Odd)
+    for model in (ours, theirs):
+        fit(model, *problem, batch_size=43, epochs=3, optimizer=SGD(0.1), verbose=False)
+    assert theirs.predict(problem[0]).dtype == np.float32
+    np.testing.assert_allclose(theirs.predict(problem[0]), ours.predict(problem[0]), atol=1e-4)
+
+
+def test_the_first_layer_gives_dx_again_after_training(problem):
+    model = network()
+    fit(model, *problem, verbose=False)
+    assert model.backward(model.forward(problem[0], False)).shape == problem[0].shape
+
+
+def test_adams_first_step_is_lr_in_every_block(rng):
+    layer = Dense(700, 300, rng)
+    before = layer.params["W"].copy()
+    layer.grads["W"] = rng.choice([-2.0, 3.0], before.shape)
+    Adam(0.01).step(layer)
+    np.testing.assert_allclose(before - layer.params["W"], 0.01 * np.sign(layer.grads["W"]), 1e-4)
+
+
+def test_adams_moments_never_become_denormal(rng):
+    layer, adam = Dense(2, 2, rng), Adam()
+    layer.grads["W"] += 1
+    adam.step(layer)
+    layer.grads["W"] *= 0
+    for _ in range(1000):
+        adam.step(layer)
+        m = adam._moments["0.W"][0]
+        assert ((m == 0) | (m >= np.finfo(np.float32).tiny)).all()
+
+
+def test_a_gradient_of_the_wrong_shape_is_not_broadcast(rng):
+    layer = Dense(3, 2, rng)
+    layer.grads["b"] = np.float32(1)
+    with pytest.raises(ValueError, match=r"grads\['b'\] is \(\)"):
+        SGD().step(layer)
+
+
+def test_nan_stops_the_run_and_says_what_to_try(problem):
+    with pytest.raises(FloatingPointError, match="epoch 1.*learning rate"):
+        fit(network(), *problem, epochs=5, optimizer=SGD(1e30), verbose=False)
+
+
+def test_reestimated_statistics_make_test_time_equal_one_big_batch(problem):
+    model, x = network(), problem[0]
+    fit(model, *problem, callbacks=[ReestimateBatchNorm(x)], validation_data=problem, verbose=False)
+    np.testing.assert_allclose(model.predict(x), model.forward(x, True), atol=1e-5)
+
+
+def test_early_stopping_restores_buffers_too(problem):
+    x, y = problem
+    model, stop = network(), EarlyStopping(patience=3, restore_best_weights=True)
+    losses = fit(model, x, y, 32, 50, False, [stop], validation_data=(x, 1 - y)).history["val_loss"]
+    assert len(losses) == np.argmin(losses) + 4
+    assert SoftmaxCrossEntropy().forward(model.predict(x), 1 - y) == min(losses)
+
+
+def test_warm_up_and_decay_is_a_triangle(problem):
+    rates = []
+
+    class Note(Callback):
+        def on_train_batch_end(self, batch, logs=None):
+            rates.append(self.model.optimizer.lr)
+
+    fit(network(), *problem, epochs=2, callbacks=[Note(), WarmUpAndDecay(1e-3, 0.2)], verbose=False)
+    expected = [1 / 4, 3 / 4, *np.arange(15, 0, -2) / 16]
+    np.testing.assert_allclose(rates, 1e-3 * np.array(expected))
+
+
+@pytest.mark.parametrize("live", [True, False])
+def test_time_left_shows_in_a_notebook_but_not_in_a_log(live, monkeypatch, capsys):
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    if live:
+        monkeypatch.setitem(sys.modules, "ipykernel", object())
+    line = progress.StatusLine()
+    line.started -= 30
+    line.shown -= 30
+    line.show("epoch", 0.25)
+    assert capsys.readouterr().err == ("\repoch [#####...............] 1:30 left" if live else "")
