@@ -1,20 +1,19 @@
 """From outputs that differ to the name of a mistake. A wrong name is worse than none."""
 
 import itertools
-from collections.abc import Iterable
 
 import numpy as np
 
 from .evidence import Evidence, Runner
 from .general import GENERAL
 from .mistake import Case, Mistake
-from .trial import Output, Value, close
+from .trial import Output, Probe, Value, close
 
 WITNESSES = 2  # independent trials that must show a mistake before it is named
-MOST_PAIRS = 60  # of mistakes that are tried together: enough, and still quick
+MOST_PAIRS = 40  # of mistakes that are tried together: enough, and still quick
 
 
-def diagnose(evidence: Evidence, outputs: Iterable[Output]) -> tuple[Output, list[Mistake]] | None:
+def diagnose(evidence: Evidence, outputs: list[Output]) -> tuple[Output, list[Mistake]] | None:
     """The first of the failed `outputs` that can be explained, and the mistakes that do so."""
     suspects = evidence.suspects()
     parts: set[str] = set()
@@ -30,7 +29,7 @@ def diagnose(evidence: Evidence, outputs: Iterable[Output]) -> tuple[Output, lis
         for mistake in GENERAL:
             if _shows(mistake, cases):
                 return output, [mistake]
-        if first_of_part and (pair := _two_at_once(evidence, suspects, output)):
+        if output == outputs[0] and (pair := _two_at_once(evidence, suspects, output)):
             return output, pair
     return None
 
@@ -49,9 +48,17 @@ def _shows(mistake: Mistake, cases: list[Case]) -> bool:
     return marked >= WITNESSES
 
 
+def _failed_probes(evidence: Evidence, output: Output) -> list[Probe]:
+    """Those where the student gave a wrong value. The last kinds are the quickest to run."""
+    cases = reversed(evidence.failures[output])
+    return [case.trial.probe for case in cases if output in case.trial.outputs]
+
+
 def _matches(evidence: Evidence, run: Runner, output: Output) -> bool:
     """Whether a wrong implementation gives the student's `output`, wherever both give one."""
-    failed = [case.trial.probe for case in evidence.failures[output]]
+    failed = _failed_probes(evidence, output)
+    if len(failed) < WITNESSES:
+        return False
     witnesses = 0
     for probe in dict.fromkeys([*failed, *evidence.probes]):
         got = evidence.trials[probe].outputs.get(output)
@@ -87,7 +94,7 @@ def _two_at_once(
     evidence: Evidence, suspects: list[tuple[Mistake, list[Runner]]], output: Output
 ) -> list[Mistake]:
     """Try the edits of two mistakes together, the commonest variants first."""
-    seen = [case.trial.probe for case in evidence.failures[output] if output in case.trial.outputs]
+    seen = _failed_probes(evidence, output)
     if len(seen) < WITNESSES:
         return []
     probe = seen[0]

@@ -76,7 +76,9 @@ class Evidence:
             if output not in reference.outputs or got is None:
                 continue
             if isinstance(got, Crash):
-                wrong = got.method == self.exercise.parts[output.part]
+                missing = (out for out in reference.outputs if out not in trial.outputs)
+                first = next(out for out in missing if out.part == output.part)
+                wrong = output == first and got.method == self.exercise.parts[output.part]
             else:
                 wrong = not self.is_right(trial, output)
             if wrong:

@@ -72,12 +72,13 @@ def _edited(exercise: Exercise, edits: tuple[Edit, ...]) -> str:
     for old, new in (pair for edit in edits for pair in edit.items()):
         if old not in text:
             raise LookupError(f"the answer to {exercise.id} does not contain {old!r}")
-        lines = []
-        for line in text.splitlines():
-            indent = line[: len(line) - len(line.lstrip())]
-            changed = line.replace(old, new.replace("\n", "\n" + indent))
-            lines += [changed] if changed.strip() or not line else []
-        text = "\n".join(lines) + "\n"
+        lines = text.splitlines(keepends=True)
+        for i, line in enumerate(lines):
+            if old in line:
+                indent = line[: len(line) - len(line.lstrip())]
+                changed = line.replace(old, new.replace("\n", "\n" + indent))
+                lines[i] = changed if changed.strip() else ""
+        text = "".join(lines)
     return text
 
 

@@ -1,5 +1,6 @@
 """One run of a class on random numbers, and what was seen in it."""
 
+import functools
 import inspect
 import zlib
 from typing import Any, NamedTuple
@@ -106,13 +107,16 @@ class Trial:
         self.outputs[Output(part, name)] = seen
 
     def record_untouched(self, part: str, name: str, now: Array, before: Array) -> None:
-        same = np.shape(now) == before.shape and np.allclose(now, before, rtol=1e-12, atol=1e-14)
+        same = np.shape(now) == before.shape and np.abs(now - before).max() < 1e-12
         self.record(part, name, "as it was" if same else "changed")
+
+
+_signature = functools.lru_cache(maxsize=256)(inspect.signature)
 
 
 def accepts(function: Any, *arguments: object, **keywords: object) -> bool:
     try:
-        inspect.signature(function).bind(*arguments, **keywords)
+        _signature(function).bind(*arguments, **keywords)
     except TypeError:
         return False
     return True
@@ -140,9 +144,8 @@ def close(got: object, expected: object, tolerance: float = TOLERANCE) -> bool:
 
 def differs(got: Array, expected: Array, tolerance: float = TOLERANCE) -> Array:
     """Which entries are too far apart. NaN and infinity are far from everything."""
-    largest = np.abs(expected[np.isfinite(expected)]).max(initial=0)
-    with np.errstate(all="ignore"):
-        return ~(np.abs(got - expected) <= tolerance * largest + 1e-11)
+    largest = np.abs(expected).max(initial=0, where=np.isfinite(expected))
+    return ~(np.abs(got - expected) <= tolerance * largest + 1e-11)
 
 
 def in_words(value: Any, meanings: dict[str, float], within: float) -> str:
