@@ -29,9 +29,9 @@ class Attempt:
 
     name: str
     code: str
-    ancestors: tuple[str, ...] = field(compare=False)  # by name, the nearest first
-    where: str = field(compare=False)
-    error: str = field(compare=False)  # why it does not parse, if it does not
+    ancestors: tuple[str, ...] = field(default=(), compare=False)  # by name, the nearest first
+    where: str = field(default="", compare=False)
+    error: str = field(default="", compare=False)  # why it does not parse, if it does not
 
 
 def find_attempts(file_name: str, cells: list[Cell]) -> list[Attempt]:

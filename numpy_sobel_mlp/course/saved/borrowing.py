@@ -1,18 +1,18 @@
 """Telling a student's own work from a call to the ready-made piece, or a copy of the library's."""
 
 import ast
-import contextlib
 import functools
 import inspect
 import sys
-from collections.abc import Iterator
 from traceback import walk_stack
 from types import FrameType
 
 import numpy as np
 
+from ..evidence import Evidence
 from ..exercise import Exercise
 from ..source import solution
+from ..trial import Trial
 
 FRAMEWORKS = {"torch", "keras", "tensorflow", "jax", "cv2", "sklearn", "skimage", "autograd"}
 _FILTERS = """convolve convolve1d convolve2d correlate correlate1d correlate2d fftconvolve
@@ -31,9 +31,8 @@ READY_MADE = {
 }
 
 
-@contextlib.contextmanager
-def watch_borrowing(exercise: Exercise, scope: dict) -> Iterator[dict[str, str]]:
-    """Fills a dict: each method of the student's that borrows -> what it borrows.
+def find_borrowing(exercise: Exercise, cls: type, scope: dict) -> dict[str, str]:
+    """Each method of the student's that borrows -> what it borrows.
 
     `scope` is the globals of their code. Watching the calls, and not reading the source,
     sees through helpers and other names, and ignores code that never runs.
@@ -51,16 +50,25 @@ def watch_borrowing(exercise: Exercise, scope: dict) -> Iterator[dict[str, str]]
         elif frame.f_globals is not scope or not (tool := tool_in(code.co_names)):
             return
         theirs = [f.f_code.co_name for f, _ in walk_stack(frame) if f.f_globals is scope]
-        if theirs:  # and not the checker, running the library for the expected numbers
+        if theirs:  # and not the checker, calling a method that is only inherited
             outermost = [name for name in theirs if name in methods][-1:]
             borrowed.update(dict.fromkeys(outermost or methods, tool))
 
     before = sys.gettrace()
-    sys.settrace(on_call)
-    try:
-        yield borrowed
-    finally:
-        sys.settrace(before)
+    for reference in _one_trial_of_each_kind(exercise):
+        sys.settrace(on_call)
+        try:
+            exercise.run(cls, reference.probe, reference)
+        finally:
+            sys.settrace(before)
+    return borrowed
+
+
+@functools.cache
+def _one_trial_of_each_kind(exercise: Exercise) -> list[Trial]:
+    """Watched code is slow, so it is not put through the whole check."""
+    trials = Evidence(exercise, exercise.base, seed=0).expected.values()
+    return [trial for trial in trials if trial.probe.repeat == 0]
 
 
 def _tool(names: tuple[str, ...], scope: dict, ready_made: set[str]) -> str:

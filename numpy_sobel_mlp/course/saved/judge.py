@@ -14,7 +14,7 @@ from ..exercise import Exercise
 from ..registry import EXERCISES
 from ..unwritten import is_inherited
 from .attempts import Attempt
-from .borrowing import matches_library, watch_borrowing
+from .borrowing import find_borrowing, matches_library
 
 BORROWED = "borrowed"
 
@@ -26,6 +26,7 @@ class Verdict:
     parts: dict[str, str] = field(default_factory=dict)  # as in a Report, or BORROWED
     mistake: str | None = None
     diagnosis: str = ""
+    explanation: str = ""  # of the mistake alone: the same for everybody who makes it
     review: str = ""  # why no mark can be given without a person's look
     matches_library: bool = False
 
@@ -35,9 +36,13 @@ class Verdict:
         return list(self.parts.values()).count(RIGHT) / max(len(self.parts), 1)
 
     @property
-    def rank(self) -> tuple[float, bool, bool]:
-        """Of several attempts, the one with the highest rank counts."""
-        return self.credit, bool(self.review), self.mistake != "not-started"
+    def passed(self) -> bool:
+        return self.credit == 1 and not self.review
+
+    @property
+    def rank(self) -> tuple[bool, bool, float, bool]:
+        """Of several attempts, the highest counts. One under review might beat any that fails."""
+        return self.passed, bool(self.review), self.credit, self.mistake != "not-started"
 
 
 def exercise_of(attempt: Attempt) -> Exercise | None:
@@ -50,19 +55,20 @@ def exercise_of(attempt: Attempt) -> Exercise | None:
 def judge(attempt: Attempt, exercise: Exercise) -> tuple[Verdict, type | None]:
     """The verdict on an attempt, and its class. This runs the student's code, with no limit."""
     if attempt.error:
-        return Verdict({}, "syntax-error", f"Python cannot read it. {attempt.error}"), None
+        why = "Python cannot read the class."
+        return Verdict({}, "syntax-error", f"{why} {attempt.error}", why), None
     scope, errors = _run(attempt.code)
     cls = scope.get(attempt.name)
     trouble = "".join(f"\n\nLine {n} raised {type(e).__name__}: {e}" for n, e in errors.items())
     # A module that is missing here may well be there on the student's computer.
     missing = next((str(e) for e in errors.values() if isinstance(e, ImportError)), "")
     if not isinstance(cls, type) or cls.__module__ != scope["__name__"]:
-        return Verdict({}, None, f"The class could not be defined.{trouble}", missing), None
+        return Verdict({}, None, f"The class could not be defined.{trouble}", review=missing), None
 
-    with watch_borrowing(exercise, scope) as borrowed:
-        report = check(cls, exercise)
+    report = check(cls, exercise)
+    borrowed = find_borrowing(exercise, cls, scope) if RIGHT in report.parts.values() else {}
     report.hints_given = len(report.hints)  # hints are for the notebook, so offer none
-    verdict = Verdict(dict(report.parts), report.mistake, str(report))
+    verdict = Verdict(dict(report.parts), report.mistake, str(report), report.explanation)
     if not report.passed:
         verdict.diagnosis += trouble
         verdict.review = missing if "NameError" in report.details else ""
@@ -78,6 +84,7 @@ def judge(attempt: Attempt, exercise: Exercise) -> tuple[Verdict, type | None]:
         words = f"{calls} That is the piece to write yourself, so it earns nothing."
         verdict.diagnosis = words if report.passed else f"{words}\n\n{verdict.diagnosis}"
         verdict.mistake = BORROWED
+        verdict.explanation = "The answer calls a ready-made version of the piece being taught."
     verdict.matches_library = report.passed and matches_library(exercise, attempt.code)
     return verdict, cls
 

@@ -55,7 +55,7 @@ def my_pieces(where: PathLike | Iterable[PathLike] = ".") -> MyPieces:
         for attempt in dict.fromkeys(a for a in attempts if exercise_of(a) is exercise):
             with contextlib.redirect_stdout(io.StringIO()):
                 verdict, cls = judge(attempt, exercise)
-            if cls and verdict.credit == 1:
+            if cls and verdict.passed:
                 pieces.append(cls)
                 pieces.sources[name] = f"{attempt.name}, from {attempt.where}"
                 break

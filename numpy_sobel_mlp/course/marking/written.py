@@ -1,0 +1,34 @@
+"""The answers to a notebook's written questions."""
+
+import re
+from typing import NamedTuple
+
+from ..saved.cells import Cell
+
+QUESTION = re.compile(r"\s*\*\*Question (\d{1,3}(?:\.\d{1,3})?)\.?\*\*")
+MARKER = re.compile(r"\*\*Answer [\d.]+\*\*")
+PLACEHOLDER = re.compile(r"\*?Write your answer here\.?\*?")
+
+
+class Written(NamedTuple):
+    number: str  # such as "3.1"
+    question: str
+    answer: str  # empty if there is none
+
+
+def written_answers(cells: list[Cell]) -> list[Written]:
+    """An answer is the text after its question, up to the next question, heading or code."""
+    found: list[list[str]] = []
+    open_question = False
+    for kind, text in cells:
+        if kind == "markdown" and (start := QUESTION.match(text)):
+            found.append([start[1], *MARKER.split(text[start.end() :])])
+            open_question = True
+        elif kind == "code" or text.lstrip().startswith("#"):
+            open_question = open_question and not text.strip()
+        elif open_question:
+            found[-1].append(MARKER.sub("", text))
+    return [
+        Written(number, question.strip(), PLACEHOLDER.sub("", "\n\n".join(rest)).strip())
+        for number, question, *rest in found
+    ]

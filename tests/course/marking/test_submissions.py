@@ -1,0 +1,159 @@
+import io
+import zipfile
+
+import pytest
+from classroom import DENSE, RELU, notebook
+
+from numpy_sobel_mlp import InputError
+from numpy_sobel_mlp.course.marking.assignment import read_assignment
+from numpy_sobel_mlp.course.marking.submissions import collect
+from numpy_sobel_mlp.course.marking.written import written_answers
+from numpy_sobel_mlp.course.saved.cells import Cell
+
+BOOK = notebook(DENSE)
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def lay_out(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def gathered(*paths):
+    students, strays = collect(paths, {"03_dense.ipynb", "04_relu.ipynb"})
+    found = {s.id: (s.name, len(s.files), len(s.unread)) for s in students}
+    return found, sorted(name.rpartition("/")[2] for name in strays)
+
+
+@pytest.fixture(params=["zip", "folder", "zipped folder"])
+def hand_in(request, tmp_path):
+    def hand_in(files):
+        if request.param == "folder":
+            lay_out(tmp_path / "all", files)
+            return gathered(tmp_path / "all")
+        above = "all/" if request.param == "zipped folder" else ""
+        (tmp_path / "all.zip").write_bytes(zipped({above + k: v for k, v in files.items()}))
+        return gathered(tmp_path / "all.zip")
+
+    return hand_in
+
+
+def test_canvas(hand_in):
+    files = {
+        "leeann_101_9001_03_dense.ipynb": BOOK,
+        "leeann_LATE_101_9007_03_dense-1.ipynb": BOOK,
+        "leeann_102_9002_hw_111_222_x.py": RELU,
+        "van_der_berg_103_9003_work.zip": zipped({"a/b_555_666_c.ipynb": BOOK, "d.png": "x"}),
+        "kim_104_9004_scan.pdf": "x",
+        "kim_105_text.html": "x",
+        "stray.ipynb": BOOK,
+        "__MACOSX/._leeann_101_9001_03_dense.ipynb": "x",
+    }
+    assert hand_in(files) == (
+        {
+            "101": ("leeann", 2, 0),
+            "102": ("leeann", 1, 0),
+            "103": ("van_der_berg", 1, 1),
+            "104": ("kim", 0, 1),
+            "105": ("kim", 0, 1),
+        },
+        ["stray.ipynb"],
+    )
+
+
+def test_moodle(hand_in):
+    files = {
+        "Ann Lee_7_assignsubmission_file_/a_111_222_b.ipynb": BOOK,
+        "Ann Lee_7_assignsubmission_file_/more/b.py": RELU,
+        "Ann Lee_8_assignsubmission_file/cut.ipynb": BOOK[:50],
+        "Zoë O'Neil_9_assignsubmission_file_a.ipynb": BOOK,
+        "Zoë O'Neil_9_assignsubmission_onlinetext/onlinetext.html": "x",
+        "stray.py": RELU,
+    }
+    students = {"7": ("Ann Lee", 2, 0), "8": ("Ann Lee", 0, 1), "9": ("Zoë O'Neil", 1, 1)}
+    assert hand_in(files) == (students, ["stray.py"])
+
+
+def test_plain_files_and_folders(hand_in):
+    files = {
+        "ann/03_dense.ipynb": BOOK,
+        "ann/deep/x.py": RELU,
+        "ann/.ipynb_checkpoints/03_dense-checkpoint.ipynb": BOOK,
+        "bo.ipynb": BOOK,
+        "bo.py": RELU,
+        "cy.zip": zipped({"x.ipynb": BOOK}),
+        "hw_2026_10_di.ipynb": BOOK,
+        "lesson_3_1_ed.ipynb": BOOK,
+        "notes.txt": "x",
+    }
+    counts = {"ann": 2, "bo": 2, "cy": 1, "hw_2026_10_di": 1, "lesson_3_1_ed": 1}
+    assert hand_in(files) == ({id: ("", n, 0) for id, n in counts.items()}, ["notes.txt"])
+
+
+def test_a_students_own_folder_is_one_student(hand_in):
+    assert hand_in({"03_dense.ipynb": BOOK, "04_relu.ipynb": BOOK}) == ({"all": ("", 2, 0)}, [])
+
+
+def test_like_files_of_two_people_stay_apart(tmp_path):
+    lay_out(tmp_path, {"ann/hw.ipynb": BOOK, "bo/hw.ipynb": BOOK})
+    for paths in (tmp_path.glob("*/*"), tmp_path.glob("*")):
+        assert set(gathered(*paths)[0]) == {"ann/hw", "bo/hw"}
+
+
+def test_a_file_from_within_an_export_keeps_its_student(tmp_path):
+    lay_out(tmp_path, {"Ann_7_assignsubmission_file/a.ipynb": BOOK})
+    for path in tmp_path.rglob("*"):
+        assert gathered(path) == ({"7": ("Ann", 1, 0)}, [])
+
+
+def test_written_answers():
+    texts = [
+        "**Question 3.1.** Why?",
+        "**Answer 3.1.** Because.",
+        "And more.",
+        "**Question 3.2.** How?",
+        "**Answer 3.2.** *Write your answer here.*",
+        "## Stretch",
+        "Prose.",
+        "**Question 4.1.** Who?\n\n**Answer 4.1.** Me.",
+    ]
+    cells = [*(Cell("markdown", text) for text in texts), Cell("code", "1"), Cell("markdown", "x")]
+    assert written_answers(cells) == [
+        ("3.1", "Why?", "Because.\n\nAnd more."),
+        ("3.2", "How?", ""),
+        ("4.1", "Who?", "Me."),
+    ]
+
+
+def test_assignment_as_people_type_it(tmp_path):
+    text = "\ufeff# Week 2\r\n\r\n Dense=4  # easy\r\nBatch Norm : 2.5\r\nSoftmaxCrossEntropy = 0"
+    lay_out(tmp_path, {"a.txt": text})
+    assert read_assignment(tmp_path / "a.txt").points == {"dense": 4, "batchnorm": 2.5, "loss": 0}
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("dense = 1\ndence = 2", "line 2.*Did you mean dense"),
+        ("dense = 1\nDense = 2", "named twice"),
+        ("dense = 2,5", "points are a number"),
+        ("dense = -1", "points are a number"),
+        ("dense = nan", "points are a number"),
+        ("dense", "expected a line"),
+        ("# nothing", "names no exercise"),
+        ("load = gone.py", "not a Python file"),
+        ("load = bad.py", "raised ZeroDivisionError"),
+    ],
+)
+def test_a_bad_assignment_says_where(tmp_path, text, message):
+    lay_out(tmp_path, {"a.txt": text, "bad.py": "1 / 0"})
+    with pytest.raises(InputError, match=message):
+        read_assignment(tmp_path / "a.txt")
