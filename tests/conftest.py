@@ -8,7 +8,6 @@ import pytest
 
 from numpy_sobel_mlp import Dataset, load_dataset
 
-os.environ.setdefault("KERAS_BACKEND", "jax")
 ROOT = Path(__file__).parents[1]
 
 

@@ -9,7 +9,8 @@ from ..errors import InputError
 from ..features.encodings import Encoding, checked_images
 from ..nn import Array
 
-BATCH = 512  # images scored at once, so that memory does not grow with their number
+# So many images are encoded and scored at once: memory does not grow with their number.
+ENCODED, SCORED = 8192, 512
 
 Settings = dict[str, Any]  # plain values, as JSON holds them
 Arrays = dict[str, Array]
@@ -48,8 +49,10 @@ class Classifier:
                 "black. Pass 255 - images, or use read_text for a photo."
             )
         scores = np.empty((len(images), len(self.classes)), np.float32)
-        for i in range(0, len(images), BATCH):
-            scores[i : i + BATCH] = self.score_features(self.encoding(images[i : i + BATCH]))
+        for start in range(0, len(images), ENCODED):
+            x, out = self.encoding(images[start : start + ENCODED]), scores[start:]
+            for i in range(0, len(x), SCORED):
+                out[i : i + SCORED] = self.score_features(x[i : i + SCORED])
         return scores
 
     def predict(self, images: Array) -> Array:

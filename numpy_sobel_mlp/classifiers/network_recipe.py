@@ -45,7 +45,7 @@ class NetworkRecipe:
     decay: bool = False  # warm up and decay over all the epochs, in place of the paper's callbacks
     batch_size: int = 128
     epochs: int = 50
-    min_steps: int = 0  # small data gets more epochs, to take at least this many steps
+    min_steps: int = 350  # on small data, train at least this long. An epoch of MNIST is 394
     smoothing: float = 0.0
     distortion: Distortion | None = None
 
@@ -81,7 +81,7 @@ class NetworkRecipe:
                 self.batch_size,
                 max(self.epochs, math.ceil(self.min_steps / steps)),
                 job.verbose,
-                [history, best, *self._callbacks(typical, use), *job.callbacks],
+                [history, best, *self._callbacks(typical, steps, use), *job.callbacks],
                 validation_data=(encoding(job.validation[0]), job.validation[1]),
                 optimizer=use(self.optimizer)(self.lr),
                 loss=nn.LabelSmoothing(loss, self.smoothing) if self.smoothing else loss,
@@ -96,13 +96,14 @@ class NetworkRecipe:
         job.history = history.history
         return Network(encoding, job.classes, net)
 
-    def _callbacks(self, typical: Array, use: Pieces) -> list[nn.Callback]:
+    def _callbacks(self, typical: Array, steps: int, use: Pieces) -> list[nn.Callback]:
         callbacks: list[nn.Callback] = []
         if self.reestimate and self.momentum is not None:
             callbacks.append(nn.ReestimateBatchNorm(typical))
         if self.decay:
             return [*callbacks, nn.WarmUpAndDecay(self.lr)]
         stop = use(nn.EarlyStopping)("val_accuracy", patience=4, restore_best_weights=True)
+        stop.start_from_epoch = self.min_steps // steps
         slow = use(nn.ReduceLROnPlateau)("val_loss", factor=0.5, patience=3, min_lr=1e-6)
         return [*callbacks, stop, slow]
 

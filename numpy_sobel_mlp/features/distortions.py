@@ -1,17 +1,13 @@
 """More handwriting for free: the same glyphs, as another hand or pen might have made them."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..nn import Array
 from .maps import Pool
-from .warp import GRID, SIDE, Warp
-
-# (25, 784): spreads 5 x 5 independent pushes smoothly over the image, keeping their size.
-_BUMPS = Pool(SIDE, 5, sigma=4.0).weights.T
-_BUMPS = _BUMPS / np.linalg.norm(_BUMPS, axis=0)
-_SMOOTH = np.kron(_BUMPS, _BUMPS)
+from .warp import SIDE, Warp, even_grid
 
 
 @dataclass(frozen=True)
@@ -25,14 +21,14 @@ class Distortion:
     elastic: float = 0.0  # pixels, as if the paper were rubber (Simard and others, 2003)
     thickness: float = 0.0  # pixels on each side of a stroke
 
-    def grid(self, n: int, rng: np.random.Generator) -> Array:
-        """(n, 2, 784): n different distortions of GRID, for a Warp."""
+    def grid(self, n: int, rng: np.random.Generator, side: int = SIDE) -> Array:
+        """(n, 2, side * side): n different distortions of an even grid, for a Warp."""
         matrix = rotations(rng.normal(0, self.rotation, n))
         matrix *= np.exp(rng.normal(0, self.stretch, (n, 2, 1)))
         matrix[:, 0, 1] += rng.normal(0, self.shear, n)
-        pushes = rng.normal(0, self.elastic, (n, 2, len(_SMOOTH))).astype(np.float32)
+        pushes = rng.normal(0, self.elastic, (n, 2, 25)).astype(np.float32)
         shift = rng.normal(0, self.shift, (n, 2, 1)).astype(np.float32)
-        return matrix @ GRID + pushes @ _SMOOTH + shift
+        return matrix @ even_grid(side) + pushes @ _smoothing(side) + shift
 
     def pen(self, x: Array, rng: np.random.Generator) -> Array:
         """The images x, each with strokes of another thickness."""
@@ -43,6 +39,14 @@ class Distortion:
     def __call__(self, images: Array, rng: np.random.Generator) -> Array:
         """(N, 28, 28) -> (N, 28, 28) float32, on the same scale of brightness."""
         return Warp(self.grid(len(images), rng)).forward(self.pen(images.astype(np.float32), rng))
+
+
+@functools.cache
+def _smoothing(side: int) -> Array:
+    """(25, side * side): spreads 5 x 5 independent pushes over a grid, keeping their size."""
+    bumps = Pool(side, 5, sigma=side / 7).weights.T
+    bumps = bumps / np.linalg.norm(bumps, axis=0)
+    return np.kron(bumps, bumps)
 
 
 def rotations(degrees: Array) -> Array:

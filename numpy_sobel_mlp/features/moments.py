@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..nn import Array, Layer
-from .warp import GRID, Warp
+from .warp import GRID, SIDE, Warp, even_grid
 
 _X, _Y = GRID
 _POWERS = np.stack([np.ones_like(_X), _X, _Y, _X * _X, _X * _Y, _Y * _Y], axis=1)
@@ -16,13 +16,14 @@ class Straighten(Layer):
     by the geometric mean of its own spread and the larger one, so a 1 stays narrow.
     """
 
-    def __init__(self, spread: float = 6.0) -> None:
+    def __init__(self, spread: float = 6.0, side: int = SIDE) -> None:
         super().__init__()
         self.spread = spread
-        self.grid = GRID  # a distorted grid here distorts the glyph at no extra cost
+        self.side = side
+        self.grid = even_grid(side)  # a distorted grid here distorts the glyph at no extra cost
 
     def forward(self, x: Array, training: bool = False) -> Array:
-        """(N, 28, 28) -> (N, 28, 28)."""
+        """(N, 28, 28) -> (N, side, side). `spread` is in 28ths of the side."""
         sums = x.reshape(len(x), -1) @ _POWERS
         _, mx, my, xx, xy, yy = (sums / (sums[:, :1] + 1e-6)).T
         var_y = yy - my * my + 0.25  # even a single pixel has some extent

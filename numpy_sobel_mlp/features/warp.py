@@ -1,5 +1,7 @@
 """Moving pixels about: the one resampling step behind normalising and distorting."""
 
+import math
+
 import numpy as np
 
 from ..nn import Array
@@ -7,14 +9,20 @@ from ..nn import Array
 SIDE = 28
 CENTRE = (SIDE - 1) / 2
 
-# (2, 784): the x and y of every pixel, measured from the middle of the image.
-GRID: Array = (np.indices((SIDE, SIDE))[::-1].reshape(2, -1) - CENTRE).astype(np.float32)
+
+def even_grid(side: int) -> Array:
+    """(2, side * side): the x and y of points that cover the image, measured from its middle."""
+    steps = np.indices((side, side))[::-1].reshape(2, -1) - (side - 1) / 2
+    return (steps * SIDE / side).astype(np.float32)
+
+
+GRID = even_grid(SIDE)  # the pixels themselves
 
 
 class Warp:
     """Read each output pixel from anywhere in the input, between its four nearest pixels.
 
-    `points` is (N, 2, 784): for each image and output pixel, the (x, y) to read, measured
+    `points` is (N, 2, side * side): for each image and output pixel, the (x, y) to read, measured
     like GRID. Outside the image there is only black.
     """
 
@@ -28,14 +36,15 @@ class Warp:
         self.corner += np.arange(len(points))[:, None] * self.ROW**2
 
     def forward(self, images: Array) -> Array:
-        """(N, 28, 28) -> (N, 28, 28)."""
+        """(N, 28, 28) -> (N, side, side)."""
         framed = np.zeros((len(images), self.ROW, self.ROW), images.dtype)
         framed[:, 1:-2, 1:-2] = images
         a, b, c, d = (framed.ravel()[step:].take(self.corner, mode="wrap") for step in self._steps)
         right, down = self.fraction[:, 0], self.fraction[:, 1]
         top = a + right * (b - a)
         bottom = c + right * (d - c)
-        return (top + down * (bottom - top)).reshape(images.shape)
+        side = math.isqrt(top.shape[1])
+        return (top + down * (bottom - top)).reshape(-1, side, side)
 
     def backward(self, dy: Array) -> Array:
         """Hand each output's gradient back to the four pixels that it was read from."""

@@ -82,6 +82,7 @@ class EarlyStopping(Monitor):
     """Stop when the watched number has not improved for `patience` epochs in a row."""
 
     best_weights: list[Array] | None = None
+    start_from_epoch = 0
 
     def __init__(
         self,
@@ -90,9 +91,15 @@ class EarlyStopping(Monitor):
         patience: int = 0,
         mode: str = "auto",
         restore_best_weights: bool = False,
+        start_from_epoch: int = 0,
     ) -> None:
         super().__init__(monitor, min_delta, patience, mode)
         self.restore_best_weights = restore_best_weights
+        self.start_from_epoch = start_from_epoch
+
+    def on_epoch_begin(self, epoch: int, logs: Logs | None = None) -> None:
+        if 0 < epoch <= self.start_from_epoch:
+            self.on_train_begin()  # forget the epochs before
 
     def on_epoch_end(self, epoch: int, logs: Logs) -> None:
         """Judge `logs[self.monitor]` against `self.best`, and keep count in `self.wait`.

@@ -1,24 +1,25 @@
 """Keras is the oracle: the first paper's results come from it."""
 
+import os
+
 import numpy as np
 import pytest
 
 import numpy_sobel_mlp as ours
 
+os.environ["KERAS_BACKEND"] = "tensorflow"  # on JAX, parts of a float64 step are float32
+pytest.importorskip("tensorflow")
 keras = pytest.importorskip("keras")
-jax = pytest.importorskip("jax")
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
 def float64():
-    jax.config.update("jax_enable_x64", True)
     keras.config.set_floatx("float64")
     keras.config.set_dtype_policy("float64")
     yield
     keras.config.set_dtype_policy("float32")
     keras.config.set_floatx("float32")
-    jax.config.update("jax_enable_x64", False)
 
 
 def test_twenty_adam_steps_give_kerass_weights_and_statistics(float64, sample, rng):
@@ -57,6 +58,7 @@ def decisions(callback, model, values, rate):
     rates = []
     for epoch, value in enumerate(values):
         model.set_weights([np.full((1, 1), epoch, "f"), np.zeros(1, "f")])
+        callback.on_epoch_begin(epoch)
         callback.on_epoch_end(epoch, {"val_loss": value, "val_accuracy": value})
         rates.append(float(rate()))
         if model.stop_training:
@@ -79,13 +81,13 @@ def test_callbacks_decide_as_kerass_do(name, rng):
         ]
         if name == "EarlyStopping":
             options |= {"restore_best_weights": rng.random() < 0.7}
-            options |= {"min_delta": rng.choice([0, 0.015])}
+            options |= {"min_delta": rng.choice([0, 0.015]), "start_from_epoch": rng.choice([0, 3])}
         else:
             options |= {"factor": 0.5, "min_lr": 1e-4}
         model.optimizer, peer.optimizer.learning_rate = ours.Adam(), 1e-3
         mine = decisions(getattr(ours, name)(**options), model, values, lambda: model.optimizer.lr)
         callback = getattr(keras.callbacks, name)(**options)
-        theirs = decisions(callback, peer, values, lambda: peer.optimizer.learning_rate.value)
+        theirs = decisions(callback, peer, values, lambda: peer.optimizer.learning_rate.numpy())
         assert mine == pytest.approx(theirs, rel=1e-5), options
         outcomes.add(tuple(mine))
     assert len(outcomes) > 20
