@@ -2,7 +2,7 @@
 
 import re
 
-from ..evidence import RIGHT
+from ..evidence import NOT_STARTED
 from .marks import UNMARKED, Result
 
 CONTROL = re.compile("[\0-\b\v-\x1f\x7f-\x9f]")  # these would give orders to a terminal
@@ -41,11 +41,14 @@ def about(result: Result, id: str, mark: float | str, with_code: bool = True) ->
         return "".join(blocks) or "No class that answers this exercise was found."
     answer = result.answers[id]
     verdict = answer.verdict
-    if verdict.review:
+    if set(verdict.parts.values()) == {NOT_STARTED} and verdict.mistake == "not-started":
+        blocks.append("Not started.")
+    elif verdict.review:
         blocks.append(f"A person must look at this one: {verdict.review}.")
-    elif set(verdict.parts.values()) - {RIGHT}:
-        blocks.append("\n".join(f"  {part:24} {state}" for part, state in verdict.parts.items()))
-    blocks.append(verdict.diagnosis)
+        blocks.append(verdict.diagnosis)
+    else:
+        parts = [f"  {part:26} {state}" for part, state in verdict.parts.items()]
+        blocks += ["" if verdict.passed else "\n".join(parts), verdict.diagnosis]
     if verdict.matches_library:
         blocks.append("This matches the library's source, as short answers may. It costs no marks.")
     lines = (f"{n:5}  {line}".rstrip() for n, line in enumerate(answer.code.split("\n"), 1))

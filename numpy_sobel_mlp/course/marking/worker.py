@@ -14,7 +14,6 @@ import sys
 import threading
 import time
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -55,20 +54,20 @@ class Surroundings:
         bases = {cls for exercise in EXERCISES.values() for cls in exercise.base.__mro__[:-1]}
         owners = [builtins, math, np, np.random, *ours, *bases]
         self.values = [(vars(owner), *item) for owner in owners for item in vars(owner).items()]
-        self.arrays = [(v, v.copy()) for _, _, v in self.values if isinstance(v, np.ndarray)]
-        self.sizes = [(cls, set(vars(cls))) for cls in bases]
-        self.settings = self._settings()
-
-    def _settings(self) -> Any:
-        return np.geterr(), sys.getrecursionlimit(), threading.active_count(), sys.stdin.closed
+        self.arrays = [(v, v.tobytes()) for _, _, v in self.values if isinstance(v, np.ndarray)]
+        self.classes = [(cls, set(vars(cls))) for cls in bases]
 
     def changed(self) -> bool:
         return (
             any(owner.get(name) is not was and name[0] != "_" for owner, name, was in self.values)
-            or any(not np.array_equal(array, was) for array, was in self.arrays)
-            or any(name[0] != "_" for cls, was in self.sizes for name in set(vars(cls)) - was)
-            or self._settings() != self.settings
+            or any(array.tobytes() != was for array, was in self.arrays)
+            or any(name[0] != "_" for cls, was in self.classes for name in set(vars(cls)) - was)
         )
+
+
+def _settings() -> object:
+    """Changing one of these is no fault, but the next student should not inherit it."""
+    return np.geterr(), sys.getrecursionlimit(), threading.active_count()
 
 
 def main(seconds: float, files: list[str]) -> None:
@@ -79,7 +78,7 @@ def main(seconds: float, files: list[str]) -> None:
         load_exercises(Path(file))
     watchdog = Watchdog(daemon=True)
     watchdog.start()
-    surroundings = Surroundings()
+    surroundings, settings = Surroundings(), _settings()
     print("ready", file=replies, flush=True)
     for line in jobs:
         id, name, code = json.loads(line)
@@ -89,7 +88,9 @@ def main(seconds: float, files: list[str]) -> None:
         verdict, _ = judge(Attempt(name, code), EXERCISES[id])
         watchdog.seconds_left = math.inf
         verdict.diagnosis = verdict.diagnosis[:MAX_DIAGNOSIS]
-        spoilt = surroundings.changed()
+        if spoilt := surroundings.changed():
+            verdict.review = "it changes Python, NumPy or the library as it runs"
+        spoilt |= _settings() != settings
         print(json.dumps([dataclasses.asdict(verdict), spoilt]), file=replies, flush=True)
 
 

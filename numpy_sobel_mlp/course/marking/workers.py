@@ -39,11 +39,9 @@ class Worker:
         try:
             if reply := self.replies.get(timeout=PATIENCE * self.seconds):
                 fields, spoilt = json.loads(reply)
-                verdict = Verdict(**fields)
                 if spoilt:
                     self.stop()
-                    verdict.review = "it changes Python, NumPy or the library as it runs"
-                return verdict
+                return Verdict(**fields)
             overran = process.wait(self.seconds) == TIMED_OUT
         except (queue.Empty, subprocess.TimeoutExpired):
             overran = True

@@ -15,6 +15,7 @@ from .cells import Cell
 from .statements import DEFINITIONS, Statement, statements
 
 MAX_CLASSES = 200
+LEFT_OUT = "# Not run, as it trains, loads, plots or waits: "
 PLANTED = "Suspect"  # a find-the-bug class: the student did not write it
 # A statement that calls one of these makes no constant, even if a class names its result.
 NEVER_RUN = {
@@ -71,7 +72,8 @@ class _Notebook:
                     if found.kind is ast.FunctionDef and found.calls & busy:
                         busy |= found.defines
                 elif found.kind is ast.While or found.calls & busy:
-                    continue
+                    note, names = LEFT_OUT + found.text.partition("\n")[0], found.defines
+                    found = Statement(note, ast.Pass, names, needs_now=names)
                 for name in found.defines | (found.changes - imported):  # never alter a library
                     self.setters[name].append(len(self.all))
                 self.all.append(found)

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import linecache
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..evidence import NOT_STARTED, RIGHT
 from ..exercise import Exercise
 from ..registry import EXERCISES
 from ..unwritten import is_inherited
-from .attempts import Attempt
+from .attempts import LEFT_OUT, Attempt
 from .borrowing import find_borrowing, matches_library
 
 BORROWED = "borrowed"
@@ -60,10 +61,9 @@ def judge(attempt: Attempt, exercise: Exercise) -> tuple[Verdict, type | None]:
     scope, errors = _run(attempt.code)
     cls = scope.get(attempt.name)
     trouble = "".join(f"\n\nLine {n} raised {type(e).__name__}: {e}" for n, e in errors.items())
-    # A module that is missing here may well be there on the student's computer.
-    missing = next((str(e) for e in errors.values() if isinstance(e, ImportError)), "")
     if not isinstance(cls, type) or cls.__module__ != scope["__name__"]:
-        return Verdict({}, None, f"The class could not be defined.{trouble}", review=missing), None
+        review = _may_work_elsewhere(attempt, trouble, trouble)
+        return Verdict({}, None, f"The class could not be defined.{trouble}", review=review), None
 
     report = check(cls, exercise)
     borrowed = find_borrowing(exercise, cls, scope) if RIGHT in report.parts.values() else {}
@@ -71,9 +71,7 @@ def judge(attempt: Attempt, exercise: Exercise) -> tuple[Verdict, type | None]:
     verdict = Verdict(dict(report.parts), report.mistake, str(report), report.explanation)
     if not report.passed:
         verdict.diagnosis += trouble
-        verdict.review = missing if "NameError" in report.details else ""
-        if not verdict.review and "ModuleNotFoundError" in report.details:
-            verdict.review = report.details.splitlines()[0]
+        verdict.review = _may_work_elsewhere(attempt, report.details, trouble)
     for part, method in exercise.parts.items():
         if method in borrowed:
             verdict.parts[part] = BORROWED
@@ -87,6 +85,16 @@ def judge(attempt: Attempt, exercise: Exercise) -> tuple[Verdict, type | None]:
         verdict.explanation = "The answer calls a ready-made version of the piece being taught."
     verdict.matches_library = report.passed and matches_library(exercise, attempt.code)
     return verdict, cls
+
+
+def _may_work_elsewhere(attempt: Attempt, failure: str, trouble: str) -> str:
+    """What the student's own notebook may have had, and this run lacked."""
+    lacks_name = "NameError" in failure and "`self" not in failure  # else check saw the real slip
+    if module := re.search("No module named .*", failure + trouble * lacks_name):
+        return f"it needs a module that is not here ({module[0]})"
+    if lacks_name and LEFT_OUT in attempt.code:
+        return "it needs a variable from a cell that is not run"
+    return ""
 
 
 def _run(code: str) -> tuple[dict, dict[int, BaseException]]:

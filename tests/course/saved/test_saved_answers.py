@@ -98,7 +98,10 @@ def test_an_answer_is_found_however_it_is_laid_out(cells):
 
 def test_training_is_never_run_even_if_the_class_names_its_result():
     cells = ["def go():\n    return fit(1)", "LEVEL = go()", OPENS, RELU]
-    assert "go()" not in attempts(*cells)[0].code
+    assert "def go" not in attempts(*cells)[0].code
+    assert best(*cells).review == "it needs a variable from a cell that is not run"
+    forgets_self = RELU.replace("self.gate", "gate")
+    assert best(*CELLS[:3], "gate = fit()", forgets_self).rank == (False, False, 0.5, True)
     assert "ReLU.forward" not in attempts(*CELLS, "ReLU.forward = None")[0].code
 
 
