@@ -12,6 +12,7 @@ from ..nn import Array
 
 MAX_IMAGES = 2_000_000  # the largest EMNIST split has 814,255
 MAX_CLASSES = 1_000
+PIXEL_RULE = "Pixels must be numbers from 0 to 255, or from 0 to 1."
 
 
 @dataclass(eq=False)
@@ -74,8 +75,7 @@ def _images(part: Part) -> Array:
     if not (pixels.min() >= 0 and brightest <= 255):  # NaN fails both
         where = tuple(np.argwhere(~((pixels >= 0) & (pixels <= 255)))[0])
         raise InputError(
-            f"{name}, image {where[0] + 1} has the pixel value {pixels[where]:g}. "
-            "Pixels must be numbers from 0 to 255, or from 0 to 1."
+            f"{name}, image {where[0] + 1} has the pixel value {pixels[where]:g}. {PIXEL_RULE}"
         )
     if brightest <= 1:
         pixels = pixels * np.float32(255)

@@ -30,7 +30,9 @@ SPELLINGS = {
     "plain": text,
     "header": lambda rows: text([HEADER, *rows]),
     "numbered header": lambda rows: text([list(map(str, range(785))), *rows]),
-    "1x1 header": lambda rows: text([["Label", *(f"{i}x1" for i in range(784))], *rows]),
+    "1x1 header": lambda rows: text(
+        [["Label", *(f"{i // 28}x{i % 28}" for i in range(784))], *rows]
+    ),
     "semicolons": lambda rows: text([HEADER, *rows], ";"),
     "tabs": lambda rows: text(rows, "\t"),
     "spaces": lambda rows: text(rows, " "),
@@ -46,6 +48,9 @@ SPELLINGS = {
     "label last": lambda rows: text([row[1:] + row[:1] for row in [HEADER, *rows]]),
     "Ziffer last": lambda rows: text([r[1:] + r[:1] for r in [["Ziffer", *TITLES], *rows]]),
     "pandas index": lambda rows: text([["", *HEADER], *([str(i), *r] for i, r in enumerate(rows))]),
+    "columns reversed": lambda rows: text([row[::-1] for row in [HEADER, *rows]]),
+    "notes column": lambda rows: text([[*HEADER, "notes"], [*rows[0], "faint"], *rows[1:]]),
+    "x before y": lambda rows: text([["y", *(f"x{i % 28}y{i // 28}" for i in range(784))], *rows]),
     "fractions": lambda rows: text(fractions(rows)),
     "decimal commas": lambda rows: text(fractions(rows, ","), ";"),
     "savetxt": lambda rows: text([[f"{int(cell):.18e}" for cell in row] for row in rows]),
@@ -103,6 +108,7 @@ def test_a_bad_pixel_is_located(tmp_path, rows, cell, words):
         (lambda rows: text([["id", *TITLES], *rows]), "no label column"),
         (lambda rows: text([row[1:] + row[:1] for row in rows]), "If the label is last"),
         (lambda rows: text([HEADER]), "no images"),
+        (lambda rows: text([["a", "b", *TITLES]]), "is the label 'a' or 'b'"),
         (lambda rows: "", "no row"),
         (lambda rows: text(rows).encode("utf-16"), "UTF-8"),
     ],

@@ -74,14 +74,19 @@ def test_callbacks_decide_as_kerass_do(name, rng):
     peer.compile("adam", "mse", metrics=["accuracy"])
     outcomes = set()
     for _ in range(80):
-        values = (0.5 + np.cumsum(rng.choice([-0.01, -3e-5, 0, 0, 3e-5, 0.01], 25))).tolist()
+        values = (
+            (0.5 + np.cumsum(rng.choice([-0.01, -3e-5, 0, 0, 3e-5, 0.01], 25))).round(5).tolist()
+        )
         options = {"patience": int(rng.integers(0, 5))}
         options["monitor"], options["mode"] = [("val_loss", "min"), ("val_accuracy", "max")][
             rng.integers(2)
         ]
         if name == "EarlyStopping":
             options |= {"restore_best_weights": rng.random() < 0.7}
-            options |= {"min_delta": rng.choice([0, 0.015]), "start_from_epoch": rng.choice([0, 3])}
+            options |= {
+                "min_delta": rng.choice([0, 0.015]).item(),
+                "start_from_epoch": rng.choice([0, 3]),
+            }
         else:
             options |= {"factor": 0.5, "min_lr": 1e-4}
         model.optimizer, peer.optimizer.learning_rate = ours.Adam(), 1e-3
