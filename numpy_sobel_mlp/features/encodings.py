@@ -12,20 +12,26 @@ from ..nn import Array, Layer, Sequential
 from ..pieces import LIBRARY, Pieces
 from .directions import Directions
 from .distortions import Distortion
-from .maps import Binarise, Magnitude, Polar, Pool, SquareRoot
+from .maps import Binarise, Magnitude, Polar, Pool, SideBySide, SquareRoot
 from .minmax import MinMax
 from .moments import Straighten
 from .sobel import Sobel
-from .warp import SIDE
+from .warp import SIDE, Resample
 
 CHUNK = 128  # images encoded at once: few enough to stay in the processor's cache
 PART = 16 * CHUNK  # images given to one thread. NumPy lets threads compute side by side
 
 
-def _pooled_directions(use: Pieces, side: int, count: int, size: int) -> list[Layer]:
-    """`count` planes of side x side, each pooled to size x size."""
-    planes = [Straighten(7.0, side), use(Sobel)(), use(Directions)(count)]
-    return [*planes, Pool(side, size, sigma=0.45 * side / size), SquareRoot()]
+def _pooled_directions(use: Pieces, first: Resample, size: int) -> list[Layer]:
+    """Eight planes of edges, each pooled to size x size."""
+    pool = Pool(first.side, size, sigma=0.45 * first.side / size)
+    return [first, use(Sobel)(), use(Directions)(8), pool, SquareRoot()]
+
+
+def _two_views(use: Pieces) -> list[Layer]:
+    """The glyph straightened, and as it was written: slant and size are clues too."""
+    views = Straighten(7.0, 20), Resample(20, zoom=0.85)
+    return [SideBySide(*(Sequential(_pooled_directions(use, view, 7)) for view in views))]
 
 
 # Model files refer to these by name. Never change what a name computes: add another.
@@ -36,7 +42,8 @@ ENCODINGS: dict[str, Callable[[Pieces], list[Layer]]] = {
     "orientation": lambda use: [use(Sobel)(), Polar(), use(MinMax)()],
     "binary": lambda use: [Pool(SIDE, 25, sigma=0.5), Binarise()],  # the second paper's
     "upright": lambda use: [Straighten()],
-    "directions": lambda use: _pooled_directions(use, side=20, count=8, size=7),
+    "directions": lambda use: _pooled_directions(use, Straighten(7.0, 20), 7),
+    "two-views": _two_views,
 }
 
 
@@ -119,9 +126,8 @@ class Encoding:
 
 
 def _distort(x: Array, steps: Sequential, how: Distortion, rng: np.random.Generator) -> Array:
-    """Distort x. If `steps` begin with a warp anyway, let that one warp do both jobs."""
-    first = next(iter(steps.layers), None)
-    if not isinstance(first, Straighten):
-        return how(x, rng)
-    first.grid = how.grid(len(x), rng, first.side)
-    return how.pen(x, rng)
+    """Distort x. If `steps` resample it anyway, let that one warp do both jobs."""
+    samplers = [step for step in steps.leaves() if isinstance(step, Resample)]
+    for sampler in samplers:
+        sampler.grid = how.grid(len(x), rng, sampler.side)
+    return how.pen(x, rng) if samplers else how(x, rng)

@@ -80,3 +80,24 @@ class Binarise(Layer):
     def backward(self, dy: Array) -> Array:
         """The true slope is zero almost everywhere, which shows nothing. Pass dy through."""
         return dy
+
+
+class SideBySide(Layer):
+    """Give the same input to several branches, and stack their maps as channels."""
+
+    def __init__(self, *branches: Layer) -> None:
+        super().__init__()
+        self.branches = branches
+
+    def forward(self, x: Array, training: bool = False) -> Array:
+        outputs = [branch.forward(x, training) for branch in self.branches]
+        self.ends = np.cumsum([y.shape[1] for y in outputs])
+        return np.concatenate(outputs, axis=1)
+
+    def backward(self, dy: Array) -> Array:
+        """An input that is used twice collects the gradients of both uses."""
+        shares = zip(self.branches, np.split(dy, self.ends[:-1], axis=1), strict=True)
+        return np.sum([branch.backward(share) for branch, share in shares], axis=0)
+
+    def leaves(self) -> list[Layer]:
+        return [leaf for branch in self.branches for leaf in branch.leaves()]

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..nn import Array, Layer
-from .warp import GRID, SIDE, Warp, even_grid
+from ..nn import Array
+from .warp import GRID, SIDE, Resample
 
 _X, _Y = GRID
 _POWERS = np.stack([np.ones_like(_X), _X, _Y, _X * _X, _X * _Y, _Y * _Y], axis=1)
 
 
-class Straighten(Layer):
+class Straighten(Resample):
     """Centre the ink, shear its slant away, and scale it to a standard spread.
 
     All three are read off the ink's moments: its mean and covariance. An axis is scaled
@@ -17,13 +17,10 @@ class Straighten(Layer):
     """
 
     def __init__(self, spread: float = 6.0, side: int = SIDE) -> None:
-        super().__init__()
-        self.spread = spread
-        self.side = side
-        self.grid = even_grid(side)  # a distorted grid here distorts the glyph at no extra cost
+        super().__init__(side)
+        self.spread = spread  # in 28ths of the side
 
-    def forward(self, x: Array, training: bool = False) -> Array:
-        """(N, 28, 28) -> (N, side, side). `spread` is in 28ths of the side."""
+    def points(self, x: Array) -> Array:
         sums = x.reshape(len(x), -1) @ _POWERS
         _, mx, my, xx, xy, yy = (sums / (sums[:, :1] + 1e-6)).T
         var_y = yy - my * my + 0.25  # even a single pixel has some extent
@@ -32,9 +29,4 @@ class Straighten(Layer):
         larger = np.maximum(var_x, var_y)
         sx, sy = (np.stack([var_x, var_y]) * larger) ** 0.25 / self.spread
         matrix = np.stack([sx, slant * sy, 0 * sx, sy], axis=1).reshape(-1, 2, 2)
-        self.warp = Warp(matrix @ self.grid + np.stack([mx, my], axis=1)[:, :, None])
-        return self.warp.forward(x)
-
-    def backward(self, dy: Array) -> Array:
-        """For saliency. The warp is held fixed, though more ink would move it a little."""
-        return self.warp.backward(dy)
+        return matrix @ self.grid + np.stack([mx, my], axis=1)[:, :, None]

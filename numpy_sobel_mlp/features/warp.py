@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..nn import Array
+from ..nn import Array, Layer
 
 SIDE = 28
 CENTRE = (SIDE - 1) / 2
@@ -56,3 +56,26 @@ class Warp:
         return framed[:, 1:-2, 1:-2]
 
     _steps = (0, 1, ROW, ROW + 1)  # from the top left neighbour to each of the four
+
+
+class Resample(Layer):
+    """Read the middle share `zoom` of an image at side x side even points."""
+
+    def __init__(self, side: int = SIDE, zoom: float = 1.0) -> None:
+        super().__init__()
+        self.side = side
+        self.zoom = zoom
+        self.grid = even_grid(side)  # a distorted grid here distorts the glyph at no extra cost
+
+    def points(self, x: Array) -> Array:
+        """Where to read each image."""
+        return np.broadcast_to(self.zoom * self.grid, (len(x), 2, self.side**2))
+
+    def forward(self, x: Array, training: bool = False) -> Array:
+        """(N, 28, 28) -> (N, side, side)."""
+        self.warp = Warp(self.points(x))
+        return self.warp.forward(x)
+
+    def backward(self, dy: Array) -> Array:
+        """For saliency. The points are held fixed, even if more ink would move them."""
+        return self.warp.backward(dy)
