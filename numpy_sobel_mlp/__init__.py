@@ -16,6 +16,7 @@ _HOMES = {
     "features.sobel": "Sobel",
     "features.minmax": "MinMax",
     "features.encodings": "Encoding",
+    "features.components": "Components",
     "features.directions": "Directions",
     "features.distortions": "Distortion",
     "classifiers.templates": "Correlation",

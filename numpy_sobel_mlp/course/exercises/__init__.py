@@ -3,6 +3,7 @@
 from .activations import RELU, SIGMOID
 from .adam import ADAM
 from .batchnorm import BATCHNORM
+from .components import COMPONENTS
 from .convolution import CONVOLUTION
 from .correlation import CORRELATION
 from .dense import DENSE
@@ -43,5 +44,6 @@ COURSE = (
     MAX_WINS,
     INT8,
     DIRECTIONS,
+    COMPONENTS,
     *STRETCH,
 )
