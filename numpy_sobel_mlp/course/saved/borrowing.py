@@ -22,6 +22,8 @@ READY_MADE = {
     "convolution": _FILTERS,
     "sobel": _FILTERS,
     "conv2d": _FILTERS,
+    "correlation": _FILTERS,
+    "components": "label connected_components",
     "finite-differences": "approx_fprime approx_derivative derivative jacobian",
     "sigmoid": "expit logistic",
     "loss": "softmax log_softmax logsumexp",

@@ -158,11 +158,9 @@ def test_nothing_is_replaced_unasked():
             main(["in", "--out", "out", *options])
 
 
-def test_a_student_marks_their_own_notebook():
+def test_a_student_marks_their_own_notebook(command):
     Path("mine.ipynb").write_text(notebook(AVERAGED))
-    command = [sys.executable, "-m", "numpy_sobel_mlp.grade", "mine.ipynb"]
-    home = {**os.environ, "PYTHONPATH": str(TANH_FILE.parents[1])}
-    shown = subprocess.run(command, capture_output=True, check=True, text=True, env=home).stdout
+    shown = command("grade", "mine.ipynb").stdout
     assert "dense: 0.75 of 1" in shown
     assert "N times too small" in shown
 

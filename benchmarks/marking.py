@@ -1,0 +1,25 @@
+"""`grade` on a made-up class's export from Canvas. It has no peer.
+
+Each student has eight files and 16 exercises, no two answers are alike, and one student in 40
+has an answer that never ends or that kills its process. The memory is the largest process's.
+"""
+
+import csv
+import tempfile
+from pathlib import Path
+
+from tests.course.marking.classroom import IDS, differences, write_class
+
+from .harness import Row, command
+
+
+def rows():
+    for size in (20, 200):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            expected = write_class(folder / "class.zip", size, seed=size)
+            result = command("grade", folder / "class.zip", "--out", folder / "marks")
+            with open(folder / "marks" / "marks.csv", encoding="utf-8", newline="") as file:
+                wrong = differences(csv.DictReader(file), expected)
+        result.note = f"{len(wrong)} of {size * len(IDS):,} marks not as expected"
+        yield Row("`grade`", f"{size} students", result)
