@@ -66,6 +66,8 @@ class _Notebook:
         for number, cell in enumerate(cells, 1):
             for found in statements(cell.text) if cell.kind == "code" else []:
                 if found.kind in (ast.Import, ast.ImportFrom):
+                    if all(self._last_set_by(name) == found.text for name in found.defines):
+                        continue  # the same import over again
                     imported |= found.defines
                 elif found.kind in DEFINITIONS:
                     imported -= found.defines
@@ -78,6 +80,9 @@ class _Notebook:
                     self.setters[name].append(len(self.all))
                 self.all.append(found)
                 self.cell_of.append(number)
+
+    def _last_set_by(self, name: str) -> str:
+        return self.all[self.setters[name][-1]].text if name in self.setters else ""
 
     def source_of(self, name: str, before: int) -> int | None:
         """What last set `name` before that place or, if cells were moved, first did after it."""

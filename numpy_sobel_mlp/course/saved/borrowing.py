@@ -81,7 +81,7 @@ def _tool(names: tuple[str, ...], scope: dict, ready_made: set[str]) -> str:
             home, inner = getattr(thing, "__name__", name), set(names)
         else:
             home = "scipy" if isinstance(thing, np.ufunc) else getattr(thing, "__module__", "")
-            inner = {getattr(thing, "__name__", "")}
+            inner = {getattr(thing, "__name__", name)}
         package = str(home).partition(".")[0]
         if package in FRAMEWORKS:
             return package

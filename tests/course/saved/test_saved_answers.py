@@ -96,6 +96,10 @@ def test_an_answer_is_found_however_it_is_laid_out(cells):
     assert best(*cells).credit == 1
 
 
+def test_a_repeated_import_makes_no_second_attempt():
+    assert len(attempts(*CELLS, IMPORTS, "x = 1")) == 1
+
+
 def test_training_is_never_run_even_if_the_class_names_its_result():
     cells = ["def go():\n    return fit(1)", "LEVEL = go()", OPENS, RELU]
     assert "def go" not in attempts(*cells)[0].code
@@ -116,6 +120,7 @@ def test_training_is_never_run_even_if_the_class_names_its_result():
         ("def f(x):\n    return Sigmoid().forward(x, True)", "self.y = f(x)", 0.5),
         ("from scipy.special import expit as f", "self.y = f(x)", 0.5),
         ("import scipy.special\nimport scipy.linalg", "self.y = scipy.special.expit(x)", 0.5),
+        ("from scipy.stats import logistic", "self.y = logistic.cdf(x)", 0.5),
         ("", "from scipy.special import expit; self.y = expit(x)", 0.5),
     ],
 )
