@@ -70,7 +70,10 @@ LEAKY_RELU = replace(
                 {"dy * self.slopes": "np.where(self.slopes == 1, dy, self.slope)"},
             ],
         ),
-        IGNORES_A_SETTING.written_as({"1.0, self.slope": "1.0, 0.01"}),
+        IGNORES_A_SETTING.written_as(
+            {"1.0, self.slope": "1.0, 0.01"},
+            {"dy * self.slopes": "dy * np.where(self.slopes == 1, 1, 0.01)"},
+        ),
     ],
 )
 
@@ -110,6 +113,7 @@ LAYERNORM = replace(
                     "hat).mean(axis=1": "hat).mean(axis=0",
                 },
                 {"sum(axis=0)": "sum(axis=1)"},
+                {"dy.sum(axis=0)": "dy.sum(axis=1)"},
             ],
         ),
         Mistake(
@@ -203,7 +207,12 @@ MAXPOOL = replace(
                     ("height // self.size, width // self.size, -1", 4),
                     ("self.size, height // self.size, self.size, -1", (2, 4)),
                 ]
-            ],
+            ]
+            + swaps(  # the tiles move one pixel at a time
+                "y[:, :, :, 0, :, 0]",
+                "np.lib.stride_tricks.sliding_window_view(x, (self.size,) * 2, (2, 3))"
+                ".max(axis=(4, 5))[:, :, : y.shape[2], : y.shape[4]]",
+            ),
         ),
         Mistake(
             "maxpool/starts-from-zero",

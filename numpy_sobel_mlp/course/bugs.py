@@ -29,4 +29,7 @@ def find_the_bug(who: str | int, exercise: Exercise | type | str | None = None) 
     plantable = {id: edit for id, edit in edits.items() if isinstance(edit, dict)}
     if not plantable:
         raise InputError(f"{found.id} has no mistakes to plant. Choose another exercise.")
-    return Text(solution(found, "Suspect", plantable[min(plantable, key=lot)]))
+    bug = plantable[min(plantable, key=lot)]
+    source = solution(found, "Suspect", bug)
+    plain = {old: new for old, new in (found.spelt_out or {}).items() if old in source}
+    return Text(solution(found, "Suspect", bug, plain))

@@ -6,13 +6,13 @@ import numpy as np
 
 from . import general
 from .diagnosis import diagnose
-from .evidence import BLOCKED, NOT_STARTED, RIGHT, Evidence
+from .evidence import BLOCKED, NOT_STARTED, RIGHT, WRONG, Evidence
 from .exercise import Exercise
 from .localise import localise
 from .mistake import Case, Mistake
 from .registry import exercise_for
 from .report import Report
-from .unwritten import is_empty, is_inherited, misplaced
+from .unwritten import is_empty, is_inherited, is_stub, misplaced
 
 
 def check(cls: type, exercise: Exercise | str | None = None, *, seed: int = 0) -> Report:
@@ -59,8 +59,12 @@ def _report(evidence: Evidence) -> Report:
     stray = [t.crash for t in evidence.trials.values() if t.crash]
     stray = [crash for crash in stray if crash.method not in unwritten]
     astray = [where for method in unwritten if (where := misplaced(exercise, cls, method))]
+    found = diagnose(evidence, failed)
+    if not found and "forward" in unwritten:
+        failed, stray = [], []  # backward needs what their own forward will keep for it
+        report.parts = {part: BLOCKED if v == WRONG else v for part, v in parts.items()}
     if failed:
-        output, mistakes = diagnose(evidence, failed) or (failed[0], [])
+        output, mistakes = found or (failed[0], [])
         _explain(report, mistakes)
         _show(report, evidence.failures[output], evidence)
     if astray and not report.mistake:
@@ -91,19 +95,14 @@ def _unwritten(evidence: Evidence) -> list[str]:
     ]
     # A method that raises in only some trials has been begun, and keeps the credit for that.
     begun = {exercise.parts[out.part] for t in evidence.trials.values() for out in t.outputs}
-    waiting = [m for m in exercise.methods if m not in begun and _is_stub(cls, m)]
     return [
         method
         for method in exercise.methods
-        if method in inherited + waiting
+        if method in inherited
+        or is_stub(cls, method)
         or (method in raising and method not in begun)
         or (is_empty(cls, method) and method not in exercise.optional)
     ]
-
-
-def _is_stub(cls: type, method: str) -> bool:
-    code = getattr(getattr(cls, method, None), "__code__", None)
-    return code is not None and code.co_names == ("NotImplementedError",)
 
 
 def _explain(report: Report, mistakes: list[Mistake]) -> None:
@@ -120,5 +119,5 @@ def _show(report: Report, cases: list[Case], evidence: Evidence) -> None:
     got, expected = case.got, case.expected
     if isinstance(got, np.ndarray) and isinstance(expected, np.ndarray):
         report.arrays = (
-            (case.output.name, expected, got) if expected.size > 1 and got.size else None
+            (case.output.name, expected.copy(), got) if expected.size > 1 and got.size else None
         )

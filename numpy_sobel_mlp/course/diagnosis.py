@@ -22,7 +22,8 @@ def diagnose(evidence: Evidence, outputs: list[Output]) -> tuple[Output, list[Mi
         # Once a part has gone wrong, its later values prove nothing. The exercise's first
         # part feeds all the others, so once that has gone wrong, theirs prove nothing either.
         first_of_part = not parts & {output.part, evidence.outputs[0].part}
-        parts.add(output.part)
+        if _failed_probes(evidence, output):
+            parts.add(output.part)
         for mistake, variants in suspects if first_of_part else []:
             if any(_matches(evidence, run, output) for run in variants) or _shows(mistake, cases):
                 return output, [mistake]
@@ -55,28 +56,33 @@ def _failed_probes(evidence: Evidence, output: Output) -> list[Probe]:
 
 
 def _matches(evidence: Evidence, run: Runner, output: Output) -> bool:
-    """Whether a wrong implementation gives the student's `output`, wherever both give one."""
+    """Whether a wrong implementation gives the student's `output`, wherever there is one."""
     failed = _failed_probes(evidence, output)
     if len(failed) < WITNESSES:
         return False
     witnesses = 0
     for probe in dict.fromkeys([*failed, *evidence.probes]):
         got = evidence.trials[probe].outputs.get(output)
-        if got is None or (theirs := run(probe).outputs.get(output)) is None:
+        if got is None:  # the student's crashed, perhaps only because the result did not fit
             continue
+        theirs = run(probe).outputs.get(output)
+        if theirs is None:
+            return False
         if _alike(got, theirs, evidence.exercise.tolerance):
             witnesses += probe in failed and not evidence.is_right(run(probe), output)
         elif probe in failed or not evidence.is_right(run(probe), output):
             return False
-    if witnesses < WITNESSES:
-        return False
-    # It must not already have gone wrong at a point where the student was still right.
+    return witnesses >= WITNESSES and _right_until(evidence, run, output, evidence.probes)
+
+
+def _right_until(evidence: Evidence, run: Runner, output: Output, probes: list[Probe]) -> bool:
+    """A suspect is cleared if it goes wrong at a point where the student was still right."""
     earlier = evidence.outputs[: evidence.outputs.index(output)]
     return all(
         evidence.is_right(run(probe), before)
         for before in earlier
         if before not in evidence.failures
-        for probe in evidence.probes
+        for probe in probes
         if before in run(probe).outputs
     )
 
@@ -98,14 +104,17 @@ def _two_at_once(
     if len(seen) < WITNESSES:
         return []
     probe = seen[0]
-    relevant = [
-        (rank, mistake, edit)
-        for mistake, runs in suspects
-        for rank, (edit, run) in enumerate(zip(mistake.variants, runs, strict=False))
-        if isinstance(edit, dict)
-        and output in run(probe).outputs
-        and not evidence.is_right(run(probe), output)
-    ]
+    relevant = []
+    for mistake, runs in suspects:
+        edits = [
+            edit
+            for edit, run in zip(mistake.variants, runs, strict=False)
+            if isinstance(edit, dict)
+            and output in run(probe).outputs
+            and not evidence.is_right(run(probe), output)
+            and _right_until(evidence, run, output, [probe])
+        ]
+        relevant += [(rank, mistake, edit) for rank, edit in enumerate(edits)]
     pairs = [
         (a, b)
         for a, b in itertools.combinations(relevant, 2)
@@ -113,9 +122,9 @@ def _two_at_once(
     ]
     pairs.sort(key=lambda pair: pair[0][0] + pair[1][0])
     for (_, first, edit), (_, second, other) in pairs[:MOST_PAIRS]:
-        for edits in ((edit, other), (other, edit)):
+        for both in ((edit, other), (other, edit)):
             try:
-                if _matches(evidence, evidence.runner(*edits), output):
+                if _matches(evidence, evidence.runner(*both), output):
                     return [first, second]
                 break
             except LookupError:  # one edit removed the text that the other needs

@@ -15,6 +15,20 @@ Runner = Callable[[Probe], Trial]  # an implementation, ready to be put through 
 RIGHT, WRONG, NOT_STARTED, BLOCKED = "right", "wrong", "not started", "blocked"
 
 
+# Neither the answer's trials nor a mistake's depend on the student, so a class shares them.
+@functools.lru_cache(maxsize=512)
+def _answers_trial(exercise: Exercise, probe: Probe) -> Trial:
+    trial = exercise.run(exercise.answer or exercise.base, probe)
+    if trial.crash:
+        raise RuntimeError(f"the answer to {exercise.id} fails") from trial.crash.error
+    return trial
+
+
+@functools.lru_cache(maxsize=4096)
+def _variants_trial(exercise: Exercise, cls: type, probe: Probe) -> Trial:
+    return exercise.run(cls, probe, _answers_trial(exercise, probe))
+
+
 class Evidence:
     def __init__(self, exercise: Exercise, cls: type, seed: int) -> None:
         self.exercise, self.cls = exercise, cls
@@ -35,22 +49,18 @@ class Evidence:
     def _answer(self, probe: Probe) -> Trial:
         if self.recording:
             return self.recording.replay("answer", probe)
-        trial = self.exercise.run(self.exercise.answer or self.exercise.base, probe)
-        if trial.crash:
-            raise RuntimeError(f"the answer to {self.exercise.id} fails") from trial.crash.error
-        return trial
+        return _answers_trial(self.exercise, probe)
 
     def runner(self, *variants: Variant) -> Runner:
-        """Runs a class, or the answer after some edits: on demand, and once for each probe."""
+        """Runs a class, or the answer after some edits, when it is first asked to."""
 
         @functools.cache
-        def run(probe: Probe) -> Trial:
+        def implementation() -> type:
             edits = [variant for variant in variants if isinstance(variant, dict)]
             first = variants[0]
-            cls = first if isinstance(first, type) else edited_class(self.exercise, *edits)
-            return self.exercise.run(cls, probe, self.expected[probe])
+            return first if isinstance(first, type) else edited_class(self.exercise, *edits)
 
-        return run
+        return lambda probe: _variants_trial(self.exercise, implementation(), probe)
 
     def suspects(self) -> list[tuple[Mistake, list[Runner]]]:
         """The exercise's own mistakes, each with its variants."""

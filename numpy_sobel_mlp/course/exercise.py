@@ -27,6 +27,7 @@ class Exercise:
     also_right: Sequence[Edit] = ()  # conventions other than the answer's that pass
     optional: Sequence[str] = ()  # methods that may be inherited, if the others are written
     given: str = ""  # for the stub: what the student may use
+    spelt_out: Edit | None = None  # for find-the-bug: the answer without the library's helpers
     tolerance: float = TOLERANCE
     answer: type | None = None  # if `base` itself does not hold it
     recording: Path | None = None  # stands in for an answer and mistakes that are kept private

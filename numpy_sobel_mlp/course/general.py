@@ -58,7 +58,7 @@ def _accumulates(case: Case) -> bool:
 
 
 def _ignores_dy(case: Case) -> bool:
-    if not (case.trial.facts.get("dy") and isinstance(case.got, np.ndarray) and case.got.any()):
+    if not ("dy" in case.trial.facts and isinstance(case.got, np.ndarray) and case.got.any()):
         return False
     is_gradient = case.output.name == case.output.part and case.output.part.startswith("d")
     return is_gradient and close(case.with_other_dy().outputs.get(case.output, ""), case.got)

@@ -47,8 +47,9 @@ def watch_forward(
 ) -> Array:
     """Returns the copy of x that the layer was given."""
     given = x.copy()
-    trial.facts["x"] = x
-    trial.record(part, name, trial.call(layer, "forward", given, training))
+    trial.facts.update(x=x, cls=type(layer))
+    y = trial.facts["y"] = trial.call(layer, "forward", given, training)
+    trial.record(part, name, y)
     trial.record_untouched(part, f"x{AFTER}forward", given, x)
     return given
 
@@ -64,7 +65,7 @@ def watch_training(
     after_forward()
     kept, dy = given.copy(), trial.upstream(Output("y", "y"))
     before = {name: layer.params[name].copy() for name in params}
-    trial.facts.update(dy=True, params=params)
+    trial.facts.update(dy=dy, params=params)
     given_dy = dy.copy()
     _watch_backward(trial, layer, given_dy, params)
     trial.record_untouched("dx", f"dy{AFTER}backward", given_dy, dy)

@@ -12,8 +12,14 @@ def localise(case: Case, cls: type, tolerance: float) -> str:
     got, expected, name = case.got, case.expected, case.output.name
     if isinstance(got, Crash):
         return got.describe(cls)
+    if isinstance(got, str) and isinstance(expected, str) and "\t" in expected:
+        rows = zip(got.splitlines(), expected.splitlines(), strict=True)
+        (situation, got), (_, expected) = next(
+            (mine.split("\t"), right.split("\t")) for mine, right in rows if mine != right
+        )
+        name = f"{situation}, {name}"
     if isinstance(got, str) or isinstance(expected, str):
-        return f"{name}\n    expected: {_brief(expected)}\n    yours:    {_brief(got)}"
+        return f"{name}:\n    expected: {_brief(expected)}\n    yours:    {_brief(got)}"
     return f"Your {name} {_difference(got, expected, tolerance)}"
 
 
@@ -50,8 +56,9 @@ def _difference(got: Array, expected: Array, tolerance: float) -> str:
         return f"is the expected one plus {offset:.4g}, in every entry."
     wrong = differs(got, expected, tolerance)
     worst = tuple(map(int, np.unravel_index(np.abs(got - expected).argmax(), got.shape)))
+    count = "all" if wrong.all() else wrong.sum()
     return (
-        f"has the right shape, {got.shape}, but {wrong.sum()} of its {wrong.size} entries "
+        f"has the right shape, {got.shape}, but {count} of its {wrong.size} entries "
         f"differ{_where(wrong)}. At {list(worst)} it is {got[worst]:.6g}, and should be "
         f"{expected[worst]:.6g}."
     )

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import zlib
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,13 +80,15 @@ class Trial:
     def build(self, cls: type, *required: object, **settings: object) -> Any:
         """An instance, even if a student's own `__init__` renames the settings or omits them."""
         self.method = "__init__"
-        if accepts(cls, *required, **settings):
-            instance = cls(*required, **settings)
-        elif accepts(cls, *required, *settings.values()):
-            instance = cls(*required, *settings.values())
-        else:
-            instance = cls(*required)
-            vars(instance).update(settings)
+        parameters = _signature(cls).parameters
+        takes_any = any(p.kind == p.VAR_KEYWORD for p in parameters.values())
+        named = {name: value for name, value in settings.items() if takes_any or name in parameters}
+        rest = {name: value for name, value in settings.items() if name not in named}
+        free = [name for name in list(parameters)[len(required) :] if name not in named]
+        if len(free) == len(rest):  # the same settings, under other names
+            named |= dict(zip(free, rest.values(), strict=True))
+        instance = cls(*required, **named)
+        vars(instance).update(rest)
         if isinstance(instance, Layer):
             to_float64(instance)
         return instance
@@ -106,20 +109,16 @@ class Trial:
                 seen = f"a {type(value).__name__}, not an array of numbers"
         self.outputs[Output(part, name)] = seen
 
+    def record_table(self, part: str, name: str, rows: Iterable[tuple[str, str]]) -> None:
+        """Several situations and what came of each. A report shows the first that differs."""
+        self.record(part, name, "\n".join("\t".join(row) for row in rows))
+
     def record_untouched(self, part: str, name: str, now: Array, before: Array) -> None:
         same = np.shape(now) == before.shape and np.abs(now - before).max() < 1e-12
         self.record(part, name, "as it was" if same else "changed")
 
 
 _signature = functools.lru_cache(maxsize=256)(inspect.signature)
-
-
-def accepts(function: Any, *arguments: object, **keywords: object) -> bool:
-    try:
-        _signature(function).bind(*arguments, **keywords)
-    except TypeError:
-        return False
-    return True
 
 
 def to_float64(layer: Layer) -> None:

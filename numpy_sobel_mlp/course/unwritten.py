@@ -32,20 +32,38 @@ def is_empty(cls: type, method: str) -> bool:
     )
 
 
+def is_stub(cls: type, method: str) -> bool:
+    code = getattr(getattr(cls, method, None), "__code__", None)
+    return code is not None and code.co_names in (("NotImplementedError",), ("NotImplemented",))
+
+
 def misplaced(exercise: Exercise, cls: type, method: str) -> str:
     """Where the student put `method` instead, as a sentence, or "" if nowhere."""
     functions = {n: f for n, f in own_attributes(exercise, cls).items() if inspect.isfunction(f)}
     for name, function in functions.items():
-        if not hasattr(exercise.base, name):
-            meant = difflib.get_close_matches(name.lower(), dir(exercise.base), 1, 0.6)
-            used = any(name in f.__code__.co_names for f in functions.values())
-            if meant == [method] and not used:
-                return f"Your class has `{name}`, where `{method}` is wanted."
+        used = any(name in f.__code__.co_names for f in functions.values())
+        if not used and _meant(exercise, name, function) == method:
+            return f"Your class has `{name}`, where `{method}` is wanted."
         if any(getattr(c, "co_name", "") == method for c in function.__code__.co_consts):
             return f"`def {method}` is indented too far: it is inside `{name}`."
     if is_inherited(exercise, cls, method) and _follows_class(cls, method, [*functions.values()]):
         return f"`def {method}` is not indented far enough: it is outside the class."
     return ""
+
+
+def _meant(exercise: Exercise, name: str, function: Any) -> str | None:
+    """The library's method that has nearly this name, or else these very arguments."""
+    if hasattr(exercise.base, name):
+        return None
+    near = difflib.get_close_matches(name.lower(), dir(exercise.base), 1, 0.6)
+    arguments = list(inspect.signature(function).parameters)
+    alike = [
+        method
+        for method in exercise.methods
+        if len(arguments) > 1
+        and arguments == list(inspect.signature(getattr(exercise.base, method)).parameters)
+    ]
+    return next(iter(near + alike), None)
 
 
 def _follows_class(cls: type, method: str, functions: list[Any]) -> bool:

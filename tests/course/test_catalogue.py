@@ -1,5 +1,7 @@
 """The catalogue agrees with itself, and with the library's source as it is today."""
 
+import itertools
+
 import pytest
 
 from numpy_sobel_mlp.course import EXERCISES, check, solution, stub
@@ -42,3 +44,22 @@ def test_a_stub_and_a_bare_subclass_are_not_started(exercise):
         report = check(cls)
         assert report.mistake == "not-started"
         assert set(report.parts.values()) == {"not started"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("id", ["dense", "loss", "batchnorm", "dropout", "adam", "sobel"])
+def test_of_two_mistakes_at_once_no_third_is_named(id):
+    exercise, named = EXERCISES[id], []
+    for pair in itertools.combinations([m for m in exercise.mistakes if m.variants], 2):
+        first, second = (mistake.variants[0] for mistake in pair)
+        try:
+            cls = edited_class(exercise, first, second)
+        except LookupError:  # both rewrite the same text
+            continue
+        mistake = check(cls).mistake
+        ids = {pair[0].id, pair[1].id}
+        if ids == {"batchnorm/no-mean-path", "batchnorm/no-variance-path"}:
+            ids = {"batchnorm/constant-statistics"}
+        assert mistake in {None, *ids}, ids
+        named.append(mistake is not None)
+    assert sum(named) >= 0.95 * len(named)

@@ -5,8 +5,8 @@ import numpy as np
 from ...nn import Array, Layer, ReLU, Sigmoid
 from ..general import CHANGES_ITS_INPUT, IGNORES_UPSTREAM, MATRIX_PRODUCT
 from ..layers import layer_exercise
-from ..mistake import Mistake, swaps
-from ..trial import Trial
+from ..mistake import Case, Mistake, swaps
+from ..trial import Trial, close
 
 
 def small_and_large(cls: type, trial: Trial) -> tuple[Layer, Array]:
@@ -18,7 +18,27 @@ def small_and_large(cls: type, trial: Trial) -> tuple[Layer, Array]:
 
 GATED = "dy * self.active"
 
+
+def _needs_no_forward(case: Case) -> bool:
+    """dx is dy, and backward says so even with no forward pass to go by."""
+    try:
+        dy = case.trial.facts["dy"]
+        return close(case.got, dy) and close(case.trial.facts["cls"]().backward(dy.copy()), dy)
+    except Exception:
+        return False
+
+
 RELU_MISTAKES = (
+    Mistake(
+        "relu/no-gate",
+        "Your backward hands all of dy on, without looking at what forward saw.",
+        (
+            "A unit had x = -3. Does nudging that x change the loss?",
+            "Where the output was held at 0 the slope is 0, and forward must remember where.",
+            "dx = dy where x > 0, and 0 elsewhere.",
+        ),
+        sign=_needs_no_forward,
+    ),
     Mistake(
         "relu/masks-on-upstream",
         "Your backward lets the gradient through where dy is positive. But it was the sign "
@@ -33,7 +53,7 @@ RELU_MISTAKES = (
     Mistake(
         "relu/mask-always-open",
         "Your dx is all of dy: no gate ever closes. That happens if the test is y >= 0, "
-        "which is true of every output of a ReLU, or if there is no test.",
+        "which is true of every output of a ReLU.",
         (
             "For which inputs is the output negative?",
             "A closed gate gives y = 0 exactly, so only a strict test on y tells it apart.",
@@ -72,10 +92,13 @@ RELU_MISTAKES = (
     ),
     IGNORES_UPSTREAM.written_as({GATED: "self.active.astype(dy.dtype)"}),
     CHANGES_ITS_INPUT.written_as({f"return {GATED}": "dy *= self.active\nreturn dy"}),
-    MATRIX_PRODUCT.written_as({GATED: "dy @ self.active"}),
+    MATRIX_PRODUCT.written_as(
+        *swaps(GATED, "dy @ self.active", "dy @ self.active.T", "self.active.T @ dy")
+    ),
 )
 
 CURVE, SLOPE = "(1 + np.tanh(x / 2)) / 2", "dy * self.y * (1 - self.y)"
+LOCAL = "(self.y * (1 - self.y))"
 KEEP_X = {"return self.y": "self.x = x\nreturn self.y"}
 
 SIGMOID_MISTAKES = (
@@ -131,7 +154,7 @@ SIGMOID_MISTAKES = (
         swaps(CURVE, "1 / (1 + np.exp(x))"),
     ),
     IGNORES_UPSTREAM.written_as({SLOPE: "self.y * (1 - self.y)"}),
-    MATRIX_PRODUCT.written_as({SLOPE: "dy @ (self.y * (1 - self.y))"}),
+    MATRIX_PRODUCT.written_as(*swaps(SLOPE, f"dy @ {LOCAL}", f"dy @ {LOCAL}.T", f"{LOCAL}.T @ dy")),
 )
 
 RELU = layer_exercise("relu", ReLU, small_and_large, mistakes=RELU_MISTAKES)

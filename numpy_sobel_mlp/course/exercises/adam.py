@@ -96,7 +96,7 @@ MISTAKES = (
             FORMULA,
         ),
         [
-            *(_counts(t, t) for t in ("(t + 1)", "1", "(t - 1)", "2")),
+            *(_counts(t, t) for t in ("(t + 1)", "1", "(t - 1)", "2", "10")),
             *(
                 _counts(*pair)
                 for wrong in ("(t + 1)", "1")

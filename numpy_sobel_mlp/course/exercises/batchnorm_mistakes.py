@@ -31,6 +31,15 @@ def _crashed_with_row_means(case: Case) -> bool:
     return any(close(np.squeeze(a), b) for a in case.got.arrays().values() for b in wrong)
 
 
+def _in_backward(std: str) -> Edit:
+    """A backward that works the standard deviation out afresh from `var`, and differently."""
+    return {
+        "dgamma = self": "var = self.std**2 - self.eps\n"
+        f"self.x_hat, self.std = self.x_hat * self.std / ({std}), {std}\n"
+        "dgamma = self"
+    }
+
+
 def _gamma_only_on(direct: str, mean: str, var: str) -> Edit:
     paths = f"{direct}dy - {mean}dbeta / n - {var}self.x_hat * dgamma / n"
     return {DX: f"({paths}) / self.std".replace("γ", 'self.params["gamma"] * ')}
@@ -49,6 +58,7 @@ IN_FORWARD = (
         [
             {VAR: "x.var(axis=0, ddof=1)"},
             {DX: f"scale * (dy{MEAN_PATH} - self.x_hat * dgamma / (n - 1))"},
+            _in_backward("np.sqrt(var * len(dy) / (len(dy) - 1) + self.eps)"),
         ],
     ),
     Mistake(
@@ -63,6 +73,7 @@ IN_FORWARD = (
             {STD: "np.sqrt(var) + self.eps"},
             {STD: f"{STD} if training else np.sqrt(var) + self.eps"},
             {'"] / self.std': '"] / (np.sqrt(self.std**2 - self.eps) + self.eps)'},
+            _in_backward("np.sqrt(var) + self.eps"),
         ],
     ),
     Mistake(
@@ -74,7 +85,10 @@ IN_FORWARD = (
             "A small number is added to the variance, and the constructor says how small.",
             "x̂ = (x - μ) / √(σ² + ε), in training and at test time.",
         ),
-        swaps(STD, "np.sqrt(var)", "np.sqrt(var + self.eps * training)"),
+        [
+            *swaps(STD, "np.sqrt(var)", "np.sqrt(var + self.eps * training)"),
+            _in_backward("np.sqrt(var)"),
+        ],
     ),
     Mistake(
         "batchnorm/no-root",
@@ -188,9 +202,8 @@ IN_BACKWARD = (
             "y = γ x̂ + β, so dγ = Σₙ dy[n] · x̂[n].",
         ),
         [
-            {"self.training = training": f"self.training, self.x = training, {kept}"}
+            {"self.training = training": "self.training, self.x = training, x"}
             | {"(dy * self.x_hat)": "(dy * self.x)"}
-            for kept in ("x", "centred")
         ],
     ),
     Mistake(
@@ -248,6 +261,7 @@ IN_BACKWARD = (
         ),
         [
             {'self.params["gamma"] / self.std': "1 / self.std"},
+            {"return scale * dy": "return dy / self.std"},
             *(
                 _gamma_only_on(*kept)
                 for kept in itertools.product(["γ", ""], repeat=3)

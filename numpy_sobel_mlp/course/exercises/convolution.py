@@ -51,7 +51,7 @@ MISTAKES = (
             "In both arrays the first index is the row and the second the column.",
             FORMULA,
         ),
-        swaps("for (i, j), weight", "for (j, i), weight"),
+        [{"for (i, j), weight": "for (j, i), weight"}, {"self.kernel": "self.kernel.T"}],
     ),
     Mistake(
         "convolution/overwrites",

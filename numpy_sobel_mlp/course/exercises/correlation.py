@@ -60,7 +60,11 @@ MISTAKES = (
             "Only the pattern should count: where a row is above its own mean, and where below.",
             FORMULA,
         ),
-        [scaled("r", f"({LENGTH} + 1e-12)"), scaled("r", LENGTH, only_x=True)],
+        [
+            scaled("r", f"({LENGTH} + 1e-12)"),
+            scaled("r", LENGTH, only_x=True),
+            {"_standardised(templates).T": "templates.T / np.linalg.norm(templates, axis=1)"},
+        ],
     ),
     Mistake(
         "correlation/wrong-mean",

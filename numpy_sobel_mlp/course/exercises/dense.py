@@ -33,12 +33,12 @@ MISTAKES = (
         (
             "Where, between the loss and this layer, has 1/N been applied already?",
             "Every example used the same W and b, so their gradients add up.",
-            "dW = xᵀ dy and db = Σₙ dy[n], with no 1/N in either, nor in dx.",
+            "dW = xᵀ dy and db = Σₙ dy[n], with no 1/N in either.",
         ),
         [
             {DW: f"{DW} / len(dy)"},
             {DB: "dy.mean(axis=0)"},
-            {DX: f"{DX} / len(dy)"},
+            *({DW: f"{DW} / {usual}"} for usual in (32, 64, 128)),
         ],
     ),
     Mistake(
@@ -114,4 +114,11 @@ MISTAKES = (
     IGNORES_UPSTREAM.written_as({DX: f"np.ones_like(dy) @ {W}.T"}),
 )
 
-DENSE = layer_exercise("dense", Dense, setup, params=("W", "b"), mistakes=MISTAKES)
+DENSE = layer_exercise(
+    "dense",
+    Dense,
+    setup,
+    params=("W", "b"),
+    mistakes=MISTAKES,
+    spelt_out={" if self.needs_dx else NOT_NEEDED": ""},
+)

@@ -14,6 +14,7 @@ from ..trial import Output, Trial, close, in_words
 SHAPE = (96, 80)
 CHANCE = 0.035  # over 6 standard deviations of a share of that many units
 TEST = "test-time y"
+FACTOR = "the factor on the units that are kept"
 
 
 def observe(cls: type, trial: Trial) -> None:
@@ -30,11 +31,12 @@ def observe(cls: type, trial: Trial) -> None:
         return
     kept = y != 0
     if 0 < kept.mean() < 1:  # first, since a shared mask is too few draws to judge a share by
-        trial.record("y", "the masks of different examples", _likeness(kept[1:], kept[:-1]))
-        trial.record("y", "the masks of different units", _likeness(kept.T[1:], kept.T[:-1]))
+        found = {_likeness(mask[1:], mask[:-1]) for mask in (kept, kept.T)}
+        likeness = "the same" if "the same" in found else min(found)
+        trial.record("y", "the masks of different rows or columns", likeness)
     shares = {"rate": rate, "1 - rate": 1 - rate}
     trial.record("y", "the share of units dropped", in_words(1 - kept.mean(), shares, CHANCE))
-    trial.record("y", "the factor on the units that are kept", _factor(y, x, rate))
+    trial.record("y", FACTOR, _factor(y, x, rate))
     trial.record_untouched("y", f"x{AFTER}forward", given, x)
     try:
         dx = _numbers(trial, "dx", trial.call(layer, "backward", given_dy))
@@ -130,6 +132,7 @@ MISTAKES = (
             *swaps(SCALE, " / self.rate", " * (1 - self.rate)", " * self.rate"),
             *swaps(BACK, BACK + SCALE, f"{BACK} * (1 - self.rate) / self.rate"),
         ],
+        lambda case: case.output.name == FACTOR and str(case.got)[0].isdigit(),
     ),
     Mistake(
         "dropout/shared-mask",

@@ -1,44 +1,54 @@
 """The EarlyStopping exercise."""
 
+import numpy as np
+
 from ...nn import EarlyStopping, Sequential
 from ..exercise import Exercise
 from ..general import IGNORES_A_SETTING
 from ..mistake import Mistake, swaps
-from ..trial import Output, Trial
+from ..trial import Output, Trial, close
 from . import monitors
 
 
 def observe(cls: type, trial: Trial) -> None:
-    stopped = [_train(trial, *run) for run in monitors.runs(cls, trial, restore_best_weights=True)]
-    output = Output("stopping", f"number of epochs in each of several runs{trial.kind}")
-    lengths = [length for _, _, length in stopped]
-    trial.record(*output, lengths)
-    if lengths != list(trial.reference.outputs[output]):
+    runs = list(monitors.runs(cls, trial, restore_best_weights=True))
+    output = Output("stopping", f"the number of epochs that run{trial.kind}")
+    trial.record_table(*output, [(run.story, str(_train(trial, run))) for run in runs])
+    if not close(trial.outputs[output], trial.reference.outputs[output]):
         return  # which weights are the best depends on where the run stopped
-    _finish(trial, stopped, f"in each of several runs{trial.kind}")
+    _finish(trial, runs, trial.kind)
     if trial.kind == " for a loss":
-        runs = monitors.runs(cls, trial, restore_best_weights=False)
-        _finish(trial, [_train(trial, *run) for run in runs], "without restore_best_weights")
+        runs = list(monitors.runs(cls, trial, restore_best_weights=False))
+        for run in runs:
+            _train(trial, run)
+        _finish(trial, runs, " if they are not to be restored")
 
 
-Stopped = tuple[EarlyStopping, Sequential, int]
-
-
-def _train(trial: Trial, callback: EarlyStopping, model: Sequential, logs: list[dict]) -> Stopped:
+def _train(trial: Trial, run: monitors.Run) -> int:
+    """Train in make-believe: each epoch sets every weight to its own number, in place."""
     epoch = 0
-    while epoch < len(logs) and not model.stop_training:
-        monitors.stamp(model, epoch)
-        trial.call(callback, "on_epoch_end", epoch, logs[epoch])
+    while epoch < len(run.logs) and not run.model.stop_training:
+        for layer in run.model.layers:
+            for array in (*layer.params.values(), *layer.buffers.values()):
+                array[...] = epoch
+        trial.call(run.callback, "on_epoch_end", epoch, run.logs[epoch])
         epoch += 1
-    return callback, model, epoch
+    return epoch
 
 
-def _finish(trial: Trial, stopped: list[Stopped], where: str) -> None:
-    for callback, _, _ in stopped:
-        trial.call(callback, "on_train_end", {})
+def _finish(trial: Trial, runs: list[monitors.Run], when: str) -> None:
+    for run in runs:
+        trial.call(run.callback, "on_train_end", {})
     for store in ("params", "buffers"):
-        epochs = [monitors.stamp_on(model, store) for _, model, _ in stopped]
-        trial.record("restoring", f"epoch of the final {store} {where}", epochs)
+        rows = [(run.story, _epochs_in(run.model, store)) for run in runs]
+        trial.record_table("restoring", f"the model's {store} at the end{when}", rows)
+
+
+def _epochs_in(model: Sequential, store: str) -> str:
+    epochs = {
+        np.asarray(a).flat[0] for layer in model.layers for a in getattr(layer, store).values()
+    }
+    return " and ".join(f"epoch {epoch:g}'s" for epoch in sorted(epochs)) + ", counting from 0"
 
 
 SAVE, RESTORE = "self.model.get_weights()", "self.model.set_weights(self.best_weights)"
@@ -85,6 +95,7 @@ MISTAKES = (
             "On an improvement, best ← value. Otherwise it stays.",
         ),
         [monitors.BEST_IS_LAST],
+        monitors.keeps_no_record,
     ),
     Mistake(
         "early-stopping/never-stops",

@@ -19,7 +19,7 @@ def watch_filter(trial: Trial, layer: Layer, kernel: tuple[int, int]) -> None:
     trial.facts["margin"] = kernel[0] // 2, kernel[1] // 2
     _, height, width = trial.sizes(3)
     n = height + 2 if trial.kind == "square" else 3
-    x = trial.uniform(0, 1, n, height + 2, width + 2 + (trial.kind != "square"))
+    x = trial.uniform(0, 1, n, height + 2, width + 2)
     if trial.kind != FRACTIONS:
         x = np.floor(256 * x).astype(np.uint8 if trial.kind == UINT8 else np.float64)
     name = trial.kind if trial.kind in (UINT8, FRACTIONS) else "y"
@@ -27,14 +27,17 @@ def watch_filter(trial: Trial, layer: Layer, kernel: tuple[int, int]) -> None:
 
 
 def overflows(case: Case) -> bool:
-    """Right up to multiples of 256, cut off at 0 and 255, or refused by NumPy for its type."""
+    """Right up to multiples of 256, cut off to fit uint8, or refused by NumPy for its type."""
     got, expected = case.got, case.expected
     if isinstance(got, Crash):
         return "uint8" in str(got.error)
     if isinstance(got, str) or isinstance(expected, str) or got.shape != expected.shape:
         return False
+    if case.output.name == UINT8:  # floats were right, so the type is to blame, unless it rescales
+        return not close(got * np.abs(expected).max() / np.abs(got).max(), expected)
     wraps = np.all((got - expected) % 256 == 0) and case.output.name != FRACTIONS
-    return bool(wraps) or close(got, expected.clip(0, 255))
+    in_uint8 = np.asarray(case.trial.facts["y"]).dtype == np.uint8
+    return bool(wraps) or (in_uint8 and close(got, expected.clip(0, 255)))
 
 
 def only_border_differs(case: Case) -> bool:

@@ -12,7 +12,7 @@ from .marks import not_finite
 
 HIGH = " when all scores are near 1000"
 APART = " when some rows are 1000 below others"
-HOPELESS = " when a right class's score is 2000 below the rest"
+HOPELESS = " when a right class's score is 9000 below the rest"
 
 
 def observe(cls: type, trial: Trial) -> None:
@@ -25,7 +25,7 @@ def observe(cls: type, trial: Trial) -> None:
     elif when == APART:
         logits[1::2] -= 1000
     elif when == HOPELESS:
-        logits[0, labels[0]] -= 2000
+        logits[0, labels[0]] -= 9000
     loss = trial.build(cls)
     given, given_labels = logits.copy(), labels.copy()
     trial.record("loss", f"loss{when}", trial.call(loss, "forward", given, given_labels))
@@ -64,15 +64,15 @@ def _overflows(case: Case) -> bool:
     return name.endswith(HIGH) or (name.endswith((APART, HOPELESS)) and _overflowed(case))
 
 
-def softmax(shift: str, total: str = "e.sum(axis=1, keepdims=True)") -> Edit:
-    """The answer with its softmax written out."""
-    return {
-        "log_p = log_softmax(logits)": f"e = np.exp(logits{shift})\nlog_p = np.log(e / {total})"
-    }
+def softmax(shift: str, over: str = "axis=1, keepdims=True") -> Edit:
+    """The answer with its log-softmax written out."""
+    return {CALL: f"z = logits{shift}\nlog_p = z - np.log(np.exp(z).sum({over}))"}
 
 
+CALL = "log_p = log_softmax(logits)"
 ROW_MAX = " - logits.max(axis=1, keepdims=True)"
 COLUMN_MAX = " - logits.max(axis=0, keepdims=True)"
+PROBABILITIES = f"e = np.exp(logits{ROW_MAX})\np = e / e.sum(axis=1, keepdims=True)"
 PICKED = "log_p[np.arange(len(labels)), labels]"
 MEAN, GRADIENT = ".mean())", "dlogits / n"
 
@@ -87,12 +87,12 @@ MISTAKES = (
             "p[n, k] = exp(z[n, k]) / Σⱼ exp(z[n, j]).",
         ),
         [
-            softmax(COLUMN_MAX, "e.sum(axis=0, keepdims=True)"),
-            softmax(ROW_MAX, "e.sum(axis=0)"),
-            softmax(ROW_MAX, "e.sum()"),
-            softmax("", "e.sum()"),
+            softmax(COLUMN_MAX, "axis=0, keepdims=True"),
+            softmax(ROW_MAX, "axis=0"),
+            softmax(ROW_MAX, ""),
+            softmax("", ""),
             softmax(COLUMN_MAX),
-            softmax(" - logits.max(axis=1)", "e.sum(axis=0)"),
+            softmax(" - logits.max(axis=1)", "axis=0"),
             {"np.exp(log_p)": "np.exp(log_softmax(logits.T).T)"},
             {"np.exp(log_p)": f"(e := np.exp(logits{ROW_MAX})) / e.sum(axis=0)"},
         ],
@@ -107,10 +107,10 @@ MISTAKES = (
             "(N, K) with (N, 1) goes row by row. `keepdims` keeps that axis of length 1.",
         ),
         [
-            softmax(ROW_MAX, "e.sum(axis=1)"),
-            softmax(" - logits.max(axis=1)", "e.sum(axis=1)"),
+            softmax(ROW_MAX, "axis=1"),
+            softmax(" - logits.max(axis=1)", "axis=1"),
             softmax(" - logits.max(axis=1)"),
-            softmax("", "e.sum(axis=1)"),
+            softmax("", "axis=1"),
         ],
     ),
     Mistake(
@@ -123,7 +123,7 @@ MISTAKES = (
             "p = softmax(z), and the loss is the mean of -log p[n, label].",
         ),
         [
-            {"log_softmax(logits)": "log_softmax(np.exp(log_softmax(logits)))"},
+            {CALL: f"{PROBABILITIES}\nlogits = p\n{CALL}"},
             {"self.p.copy()": "np.exp(log_softmax(self.p))"},
         ],
     ),
@@ -173,7 +173,11 @@ MISTAKES = (
             "A slice takes all rows for each label. Two index arrays are walked in step.",
             "The entries wanted are p[0, labels[0]], p[1, labels[1]], and so on.",
         ),
-        [{PICKED: "log_p[:, labels]"}, {"[np.arange(n), self.labels]": "[:, self.labels]"}],
+        [
+            {PICKED: "log_p[:, labels]"},
+            {PICKED: "log_p[:, labels].sum(axis=1)"},
+            {"[np.arange(n), self.labels]": "[:, self.labels]"},
+        ],
     ),
     Mistake(
         "loss/wrong-base",
@@ -218,7 +222,7 @@ MISTAKES = (
             "Take the log on paper first, so that the tiny probability is never formed.",
             "With s = z - max z, log p = s - log Σ exp(s).",
         ),
-        [softmax(ROW_MAX)],
+        [{CALL: f"{PROBABILITIES}\nlog_p = np.log(p)"}],
         lambda case: case.output.name.endswith(HOPELESS) and not_finite(case),
     ),
 )
@@ -230,5 +234,6 @@ LOSS = Exercise(
     observe,
     kinds=("ordinary", "square", HIGH, APART, HOPELESS),
     mistakes=MISTAKES,
+    spelt_out=softmax(ROW_MAX),
     tolerance=5e-4,  # room for a small number added inside the log
 )

@@ -1,11 +1,11 @@
 """Made-up training runs, for the two callbacks that watch a number."""
 
+import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from ...nn import SGD, BatchNorm, Sequential
+from ...nn import SGD, BatchNorm, EarlyStopping, ReduceLROnPlateau, Sequential
+from ..mistake import Case
 from ..trial import Trial
 
 # A run, epoch by epoch: + is a new best, - is worse than the best, = ties with it, and
@@ -22,30 +22,41 @@ GIVEN = (
 )
 
 
-def runs(cls: type, trial: Trial, **settings: Any) -> Iterator[tuple[Any, Sequential, list[dict]]]:
-    """For each run of the trial's kind: a callback that has begun, its model, and the logs."""
-    monitor = "val_loss" if trial.kind == " for a loss" else "val_accuracy"
-    min_delta = 1 / 128 if trial.kind == " with min_delta" else 0.0
-    for run in RUNS[trial.kind]:
-        patience = 3 + trial.probe.repeat
+class Run(NamedTuple):
+    callback: Any  # built, and told that training has begun
+    model: Sequential
+    logs: list[dict[str, float]]  # for each epoch
+    story: str  # for the report
+
+
+def runs(cls: type, trial: Trial, **settings: Any) -> Iterator[Run]:
+    monitor, mode = ("val_loss", "min") if trial.kind == " for a loss" else ("val_accuracy", "max")
+    min_delta = 0.02 if trial.kind == " with min_delta" else 0.0
+    patience = 3 + trial.probe.repeat
+    for events in RUNS.get(trial.kind, RUNS[""][1::4]):
         callback = trial.build(
-            cls, monitor=monitor, min_delta=min_delta, patience=patience, **settings
+            cls, monitor=monitor, min_delta=min_delta, patience=patience, mode=mode, **settings
         )
         model = Sequential([BatchNorm(1), BatchNorm(1)])
         model.optimizer = SGD(1.0)
-        callback.params = {"epochs": len(run) + 1, "steps": 1}
+        callback.params = {"epochs": len(events) + 1, "steps": 1}
         trial.call(callback, "set_model", model)
         trial.call(callback, "on_train_begin", {})
-        yield callback, model, [_logs(monitor, value) for value in _values(trial, run)]
+        logs = [_logs(monitor, value) for value in _values(trial, events)]
+        given = {"patience": patience, "min_delta": min_delta} | settings
+        story = ", ".join(f"{name}={value}" for name, value in given.items())
+        values = " ".join(f"{epoch[monitor]:.3f}" for epoch in logs)
+        trial.facts["callback"] = callback
+        yield Run(callback, model, logs, f"With {story}, and {monitor} going {values}")
 
 
 def _values(trial: Trial, run: str) -> list[float]:
     """Accuracies. Bad epochs rise as well as fall, so beating the last is not beating the best."""
     values = [best := trial.number(0.4, 0.5)]
     for epoch, event in enumerate(run):
-        best += trial.number(0.02, 0.05) if event == "+" else 0
+        best += trial.number(0.04, 0.08) if event == "+" else 0
         dip = (0.1, 0.15, 0.2, 0.25, 0.3, 0.05, 0.12)[epoch % 7] + epoch / 1000
-        values.append(best + {"-": -dip, "~": (epoch + 1) / 4096}.get(event, 0))
+        values.append(best + {"-": -dip, "~": (epoch + 1) / 1000}.get(event, 0))
     return values
 
 
@@ -55,18 +66,14 @@ def _logs(monitor: str, accuracy: float) -> dict[str, float]:
     return logs | {monitor: accuracy if monitor == "val_accuracy" else 2 - accuracy}
 
 
-def stamp(model: Sequential, epoch: int) -> None:
-    """Train in make-believe: every weight becomes the number of the epoch, in place."""
-    for layer in model.layers:
-        for array in (*layer.params.values(), *layer.buffers.values()):
-            array[...] = epoch
+def keeps_no_record(case: Case) -> bool:
+    """`best` is as it began, and the student keeps nothing of their own in its place."""
+    callback = case.trial.facts.get("callback")
+    own = set(getattr(callback, "__dict__", ())) - _LIBRARYS
+    return isinstance(case.got, str) and not own and abs(getattr(callback, "best", 0)) == math.inf
 
 
-def stamp_on(model: Sequential, store: str) -> float:
-    """The epoch that the model's "params" or "buffers" come from."""
-    return float(np.mean([a for layer in model.layers for a in getattr(layer, store).values()]))
-
-
+_LIBRARYS = {*vars(EarlyStopping()), *vars(ReduceLROnPlateau()), "model", "params", "best_weights"}
 IMPROVES, RESET = "self.improves(value)", "self.best, self.wait = value, 0"
 WRONG_WAY = [
     {IMPROVES: "value < abs(self.best)"},

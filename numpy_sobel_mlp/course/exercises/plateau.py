@@ -7,20 +7,19 @@ from ..mistake import Mistake, swaps
 from ..trial import Trial
 from . import monitors
 
+FLOOR = " with a floor"
+
 
 def observe(cls: type, trial: Trial) -> None:
-    for part, name, min_lr in (
-        ("schedule", f"lr, epoch by epoch, in several runs{trial.kind}", 0.0),
-        ("floor", "lr, epoch by epoch, with min_lr = 0.3", 0.3),
-    ):
+    part, min_lr = ("floor", 0.3) if trial.kind == FLOOR else ("schedule", 0.0)
+    rows = []
+    for callback, model, history, story in monitors.runs(cls, trial, factor=0.4, min_lr=min_lr):
         rates = []
-        for callback, model, history in monitors.runs(cls, trial, factor=0.4, min_lr=min_lr):
-            for epoch, logs in enumerate(history):
-                trial.call(callback, "on_epoch_end", epoch, logs | {"lr": model.optimizer.lr})
-                rates.append(model.optimizer.lr)
-        trial.record(part, name, rates)
-        if trial.kind:
-            return
+        for epoch, logs in enumerate(history):
+            trial.call(callback, "on_epoch_end", epoch, logs | {"lr": model.optimizer.lr})
+            rates.append(f"{float(model.optimizer.lr):.5g}")
+        rows.append((story, " ".join(rates)))
+    trial.record_table(part, f"lr after each epoch{trial.kind}", rows)
 
 
 CUT = "max(optimizer.lr * self.factor, self.min_lr)"
@@ -77,6 +76,7 @@ MISTAKES = (
             "On an improvement, best ← value. Otherwise it stays.",
         ),
         [monitors.BEST_IS_LAST, *swaps("    self.wait = 0", f"    {monitors.RESET}")],
+        monitors.keeps_no_record,
     ),
     Mistake(
         "plateau/tie-counts",
@@ -123,7 +123,7 @@ PLATEAU = Exercise(
     ReduceLROnPlateau,
     dict.fromkeys(["schedule", "floor"], "on_epoch_end"),
     observe,
-    kinds=tuple(monitors.RUNS),
+    kinds=(*monitors.RUNS, FLOOR),
     mistakes=MISTAKES,
     given=monitors.GIVEN,
 )

@@ -24,9 +24,9 @@ def observe(cls: type, trial: Trial) -> None:
         trial.record("y", f"y{suffix}", trial.call(model, "forward", trial.signed(n, a), True))
         dx = trial.call(model, "backward", trial.upstream(Output("y", "y")))
         order = [layers.index(layer) for layer in model.layers]
-        trial.record("gradients", "order of self.layers, once backward has run", order)
+        trial.record("chain", "order of self.layers, once backward has run", order)
         dw = np.concatenate([layers[i].grads["W"].ravel() for i in (0, -1)])
-        trial.record("gradients", f"dW of the first and last layers{suffix}", dw)
+        trial.record("chain", f"dW of the first and last layers{suffix}", dw)
         trial.record("dx", f"dx{suffix}", dx)
         if order != sorted(order):
             return
@@ -98,7 +98,7 @@ MISTAKES = (
 SEQUENTIAL = Exercise(
     "sequential",
     Sequential,
-    {"y": "forward", "gradients": "backward", "dx": "backward"},
+    {"y": "forward", "chain": "backward", "dx": "backward"},
     observe,
     kinds=("ordinary", "square", "test"),
     mistakes=MISTAKES,

@@ -61,6 +61,7 @@ KERNEL_MISTAKES = (
         ),
         [
             {"[:, None]": ""},
+            {"[:, None]": "", "* distances)": "* np.maximum(distances, 0))"},
             {"[:, None]": "", "b, b)": "b, b)[:, None]"},
             {"b, b)": "b, b)[:, None]"},
         ],

@@ -56,26 +56,26 @@ def observe(cls: type, trial: Trial) -> None:
     y = (x.argmax(axis=1) + (trial.shuffled(N) < 9)) % CLASSES
     given_x, given_y = x.copy(), y.copy()
     spy, result, next_batches = _epochs(cls, trial, given_x, given_y)
-    trial.record("steps", "`training`, in the passes that learn", str(False not in spy.modes))
+    trial.record("learning", "`training`, in the passes that learn", str(False not in spy.modes))
     if not spy.batches:
         return
-    trial.record_untouched("batches", f"x{AFTER}train_epoch", given_x, x)
-    trial.record_untouched("batches", f"y{AFTER}train_epoch", given_y, y)
+    trial.record_untouched("batching", f"x{AFTER}train_epoch", given_x, x)
+    trial.record_untouched("batching", f"y{AFTER}train_epoch", given_y, y)
     order = sum(spy.batches, [])
-    trial.record("batches", "list of batch sizes", sorted(map(len, spy.batches), reverse=True))
+    trial.record("batching", "list of batch sizes", sorted(map(len, spy.batches), reverse=True))
     once = len(set(order)) == len(order)
-    trial.record("batches", "examples shown twice", "none" if once else "some")
+    trial.record("batching", "examples shown twice", "none" if once else "some")
     shuffle = "new in each epoch" if next_batches != spy.batches else "the same in each epoch"
     runs = all(np.all(np.diff(rows) == 1) for rows in spy.batches)
-    trial.record("batches", "the order", "that of x" if runs else shuffle)
+    trial.record("batching", "the order", "that of x" if runs else shuffle)
     repeats = _epochs(cls, trial, x.copy(), y.copy())[0].batches == spy.batches
-    trial.record("batches", "the order, given an equal rng", "the same" if repeats else "another")
+    trial.record("batching", "the order, given an equal rng", "the same" if repeats else "another")
     calls = ", ".join(spy.calls)
     for pattern in ("forward, backward, step", "forward, step, backward", "forward, backward"):
         calls = calls.replace(", ".join([pattern] * len(spy.batches)), f"{pattern} for each batch")
-    trial.record("steps", "the calls", calls)
+    trial.record("learning", "the calls", calls)
     kinds = {_describe_dy(dy, x[rows], y[rows]) for rows, dy in spy.upstream if len(rows) > 3}
-    trial.record("steps", "dy", max(kinds, key=len, default="never given"))
+    trial.record("learning", "dy", max(kinds, key=len, default="never given"))
     _describe_result(trial, result, x, y, spy.batches)
 
 
@@ -200,8 +200,8 @@ MISTAKES = (
     ),
     Mistake(
         "training/mean-of-means",
-        "You average the batches' means, which gives the examples in the short last batch "
-        "more weight than the others.",
+        "You add up the batches' means as they are. Each must count for as many examples as "
+        "its batch had, and the last batch is short.",
         (
             "One batch has 100 examples and another has 1. Should they count equally?",
             "Turn each mean back into a total before you add them up.",
@@ -212,6 +212,7 @@ MISTAKES = (
                 " * len(rows)": "",
                 "total_loss / len(x)": "total_loss / (start / self.batch_size + 1)",
             },
+            {" * len(rows)": ""},
             {"int((logits": "((logits", ".sum())": ".mean())"}
             | {"correct / len(x)": "correct / (start / self.batch_size + 1)"},
         ],
@@ -221,7 +222,7 @@ MISTAKES = (
 TRAINING = Exercise(
     "training",
     Trainer,
-    dict.fromkeys(["batches", "steps", "result"], "train_epoch"),
+    dict.fromkeys(["batching", "learning", "result"], "train_epoch"),
     observe,
     kinds=("ordinary",),
     mistakes=MISTAKES,

@@ -1,0 +1,88 @@
+"""Student-style code, right and wrong, from the folder `students`.
+
+A model wrote it from the stubs and the mistakes' one-line descriptions, without sight of the
+checker, except for `later.py`. A class's `expected` is a mistake's id, None if it is right, or "unnamed".
+"""
+
+import importlib.util
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from numpy_sobel_mlp import check, train_recipe
+from numpy_sobel_mlp.course import EXERCISES, exercise_for
+from numpy_sobel_mlp.course.general import GENERAL, MISPLACED_METHOD
+
+
+def classes():
+    for path in sorted(Path(__file__).with_name("students").glob("*.py")):
+        spec = importlib.util.spec_from_file_location(path.stem, path)
+        module = sys.modules[path.stem] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        for value in list(vars(module).values()):
+            if isinstance(value, type) and "expected" in vars(value):
+                yield value
+
+
+ALL = list(classes())
+RIGHT = [cls for cls in ALL if cls.expected is None]
+WRONG = [cls for cls in ALL if cls.expected is not None]
+# These fail and are localised, but no variant in the catalogue gives their numbers.
+STILL_UNNAMED = {
+    "DirectionsWrongMore14",
+    "EarlyStoppingWrongMore4",
+    "MinMaxWrongMore7",
+    "RBFKernelWrongMore6",
+    "ReduceLROnPlateauWrongMore18",
+}
+
+
+def name(cls):
+    return f"{cls.__module__}.{cls.__name__}"
+
+
+@pytest.mark.parametrize("cls", WRONG, ids=name)
+def test_a_wrong_class_gets_its_name_and_no_other(cls):
+    report = check(cls)
+    assert not report.passed
+    expected = "unnamed" if cls.__name__ in STILL_UNNAMED else cls.expected
+    assert (report.mistake or "unnamed") == expected, report
+
+
+@pytest.mark.parametrize("cls", RIGHT, ids=name)
+def test_a_right_class_passes(cls):
+    report = check(cls)
+    assert report.passed, report
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cls", RIGHT, ids=name)
+def test_a_right_class_passes_on_other_seeds(cls, seeds=range(1, 4)):
+    assert [seed for seed in seeds if not check(cls, seed=seed).passed] == []
+
+
+def test_every_mistake_and_every_exercise_is_covered():
+    wrong = Counter(cls.expected for cls in WRONG)
+    mistakes = [*GENERAL, MISPLACED_METHOD, *(m for e in EXERCISES.values() for m in e.mistakes)]
+    assert [m.id for m in mistakes if wrong[m.id] < 2] == []
+    right = Counter(exercise_for(cls).id for cls in RIGHT)
+    assert [id for id in EXERCISES if right[id] < 3] == []
+
+
+@pytest.mark.slow
+def test_right_classes_train_the_papers_network_as_well_as_the_librarys():
+    wanted = "ColumnVectors AbsRelu PaperStaged Binomial Logaddexp Kingma Reduces Separable"
+    pieces = [cls for cls in RIGHT if cls.__name__ in [*wanted.split(), "ShuffledCopies"]]
+    ours, theirs = (train_recipe("paper", pieces=p, epochs=2, verbose=False) for p in ([], pieces))
+    assert len(theirs.metrics["pieces"]) == 9
+    assert theirs.test_accuracy > 0.88
+    assert theirs.test_accuracy == pytest.approx(ours.test_accuracy, abs=0.02)
+
+
+if __name__ == "__main__":  # the long run: every right class on 100 seeds
+    for cls in RIGHT:
+        seeds = range(1 if exercise_for(cls).recording else 100)
+        test_a_right_class_passes_on_other_seeds(cls, seeds)
+    print(f"{len(RIGHT)} right classes, no false alarm")
