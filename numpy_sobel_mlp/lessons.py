@@ -1,0 +1,76 @@
+"""Copy the lessons into your own folder, and open them in JupyterLab."""
+
+import importlib.util
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from .command import Parser, run
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = Parser("lessons", f"{__doc__} A notebook that you have worked on is never changed.")
+    add = parser.add_argument
+    add("folder", nargs="?", metavar="DIR", help="(default: my_lessons, or solved_lessons)")
+    add("--no-open", action="store_true", help="only copy them")
+    add = parser.add_argument_group("for instructors").add_argument
+    add("--course-url", default="", metavar="URL", help="the wheel that Colab should install")
+    add("--solved", action="store_true", help="write the solved set, run, as notebooks and HTML")
+    add("--answers", type=Path, metavar="FILE", help="its written and stretch answers")
+    add("--overwrite", action="store_true", help="replace an earlier solved set in DIR")
+    args = parser.parse_args(argv)
+    if (args.answers or args.overwrite) and not args.solved:
+        parser.error("--answers and --overwrite go with --solved")
+    if args.course_url and args.solved:
+        parser.error("--course-url is for the students' copies, and does not go with --solved")
+    if args.course_url and "://" not in args.course_url:
+        parser.error("--course-url must be a whole address, such as https://...")
+    folder = Path(args.folder or ("solved_lessons" if args.solved else "my_lessons")).expanduser()
+
+    if args.solved:
+        return _solve(folder, args.answers, args.overwrite)
+    _hand_out(folder, args.course_url)
+    return 0 if args.no_open else _open(folder)
+
+
+def _hand_out(folder: Path, course_url: str) -> None:
+    from .course.handout import UPDATES, hand_out
+
+    outcomes = hand_out(folder, course_url)
+    count = list(outcomes.values()).count
+    print(
+        f"The lessons are in {folder.resolve()}: {count('copied')} copied, "
+        f"{count('replaced')} brought up to date, {count('kept') + count('beside')} left alone."
+    )
+    for name in (name for name, outcome in outcomes.items() if outcome == "beside"):
+        print(f"Your {name} is as you left it. The current edition is {folder / UPDATES / name}.")
+
+
+def _solve(folder: Path, answers_file: Path | None, overwrite: bool) -> int:
+    from .course.solved import read_answers, write_solved
+
+    answers = read_answers(answers_file)
+    write_solved(folder, answers, overwrite)
+    print(f"The solved lessons are in {folder.resolve()}, as notebooks and as HTML.")
+    if not answers:
+        print("The questions and stretch tasks are left open. To fill them in, add --answers FILE.")
+    return 0
+
+
+def _open(folder: Path) -> int:
+    if importlib.util.find_spec("jupyterlab") is None:
+        print("To open them, install JupyterLab (pip install jupyterlab), and run this again.")
+        return 0
+    print("Opening JupyterLab. Begin with lesson 0. To stop, press Ctrl-C twice here.", flush=True)
+    lab = subprocess.Popen([sys.executable, "-m", "jupyterlab"], cwd=folder)
+    # Ctrl-C reaches JupyterLab too, which asks before it stops. Wait for it.
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        return lab.wait()
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+if __name__ == "__main__":
+    run(main)
