@@ -7,18 +7,19 @@ import os
 from pathlib import Path
 
 from .command import Parser, at_least, run
+from .course.handout import lessons_folder
 from .course.marking import gradescope
+from .course.marking.archives import OUTPUT
 from .course.marking.assignment import Assignment, read_assignment
 from .course.marking.feedback import CONTROL, feedback, number, who
 from .course.marking.marks import Result, exercises_found, mark
 from .course.marking.overview import open_cases
-from .course.marking.results import FILES, Gradebook
+from .course.marking.results import Gradebook
 from .course.marking.submissions import Student, collect
 from .errors import InputError
 from .files import output_folder
 
 MOST_SHOWN = 10
-LESSONS = {path.name for path in Path(__file__).parents[1].glob("lessons/*.ipynb")}
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -51,12 +52,13 @@ def main(argv: list[str] | None = None) -> int:
         parser.error("that would drop the other students' marks: use --regrade, not --overwrite")
     book = _earlier_marks(_path(args.out), assignment) if args.regrade else None
 
-    with output_folder(args.out, "grade", FILES, args.overwrite or args.regrade) as folder:
-        students, strays = _students(args.paths, args.student, assignment)
+    with output_folder(args.out, "grade", OUTPUT, args.overwrite or args.regrade) as folder:
+        before = dict(book.results) if book else {}
+        skip = [*assignment.files, *filter(None, [args.assignment])]
+        students, strays = _students(args.paths, args.student, skip, set(before))
         assignment.points = assignment.points or exercises_found(students)
         results = mark(students, assignment, args.seconds, args.jobs)
         book = book or Gradebook(assignment.points, [])
-        before = dict(book.results)
         book.exercise_files = [str(file) for file in assignment.files]
         book.strays |= strays
         book.write(folder, results)
@@ -85,12 +87,13 @@ def _earlier_marks(folder: Path, assignment: Assignment) -> Gradebook:
 
 
 def _students(
-    paths: list[Path], only: list[str] | None, assignment: Assignment
+    paths: list[Path], only: list[str] | None, skip: list[Path], known: set[str]
 ) -> tuple[list[Student], dict[str, str]]:
     for path in paths:
         if not path.exists():
             raise InputError(f"{path} does not exist. Name a notebook, a folder or a zip.")
-    students, strays = collect(paths, LESSONS, skip=assignment.files)
+    lessons = {path.name for path in lessons_folder().glob("*.ipynb")}
+    students, strays = collect(paths, lessons, skip, known)
     if not students:
         why = "".join(f" {name}: {problem}" for name, problem in list(strays.items())[:1])
         raise InputError(f"found no notebook or .py file to mark.{why}")

@@ -16,7 +16,8 @@ READABLE = (*SUFFIXES, ".zip")
 MAX_DEPTH = 3  # a folder's export, a student's zip in it, and one more
 MAX_INNER_FILES = 500  # notebooks and .py files in a student's zip
 CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "Thumbs.db", "desktop.ini"}
-RECORD = "marks.json"  # a folder that holds this is our own output
+RECORD = "marks.json"
+OUTPUT = ["marks.csv", RECORD, "class.html", "feedback"]
 # All that zipfile raises for a damaged or locked archive.
 DAMAGED = (
     zipfile.BadZipFile,
@@ -42,12 +43,11 @@ def walk(path: Path) -> Iterator[File]:
         return
     unlisted: list[OSError] = []
     for folder, folders, names in os.walk(path, onerror=unlisted.append):
-        if RECORD in names and "marks.csv" in names:
-            folders.clear()
-            continue
-        folders[:] = sorted(name for name in folders if not _is_clutter(name))
+        ours = OUTPUT if RECORD in names else []  # from an earlier run
+        for found in (folders, names):
+            found[:] = sorted(name for name in found if not (_is_clutter(name) or name in ours))
         above = (path.name, *Path(folder).relative_to(path).parts)
-        for name in sorted(name for name in names if not _is_clutter(name)):
+        for name in names:
             yield from _on_disk(Path(folder, name), (*above, name))
         for name in (name for name in folders if Path(folder, name).is_symlink()):
             yield File((*above, name), [], "it is a link. Name it on the command line.")

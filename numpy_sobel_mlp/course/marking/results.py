@@ -16,7 +16,6 @@ from .feedback import feedback, number, who
 from .marks import Result
 from .overview import overview
 
-FILES = ["marks.csv", RECORD, "class.html", "feedback"]
 # A spreadsheet runs a cell that starts like a formula, and some split cells at semicolons.
 FORMULA = re.compile(r"(^|;)(?=[\s\"]{0,99}[-=+@])")
 
@@ -91,6 +90,9 @@ class Gradebook:
             row |= {column: number(mark) for column, mark in marks.items()}
             row["notes"] = ". ".join(result.notes())
         self._write_rows(folder / "marks.csv")  # first, since a spreadsheet may have it locked
+        if len(changed) == len(self.results):  # any other feedback is of an overwritten run
+            for stale in (folder / "feedback").glob("*-feedback*.txt"):
+                stale.unlink()
         for result in changed:
             write_text(folder / "feedback" / result.feedback, feedback(result, self.points))
         results = list(self.results.values())

@@ -64,14 +64,17 @@ class Handed:
 
 
 def collect(
-    paths: Iterable[Path], lessons: set[str], skip: Iterable[Path] = ()
+    paths: Iterable[Path], lessons: set[str], skip: Iterable[Path] = (), known: Iterable[str] = ()
 ) -> tuple[list[Student], dict[str, str]]:
     """The students, and why each file that is nobody's is unmarked.
 
-    `lessons` are the names of the notebooks as they were handed out. `skip` are not work.
+    `lessons` are the names of the notebooks as they were handed out, `skip` are files that
+    are no work, and `known` are the ids of students who were marked before.
     """
     students: dict[tuple[str, str], Student] = {}  # by id, and by what tells like ids apart
-    strays, skip = {}, set(skip)
+    platforms: dict[str, re.Pattern[str]] = {}
+    strays, others = {}, []
+    skip = {Path(os.path.abspath(path)) for path in skip}
     for path in dict.fromkeys(Path(os.path.abspath(path)) for path in paths):  # links keep names
         files = [Handed.of(f) for f in walk(path) if path.parent.joinpath(*f.parts) not in skip]
         exports = {f.parts[:-1] for f in files if _on_platform(f.parts[-1:])}
@@ -79,21 +82,22 @@ def collect(
         top = _top(path, files)
         for file in files:
             name, whole = "/".join(file.parts), (*path.parent.parts, *file.parts)
-            inside = whole[top:]
-            if found := _on_platform(inside, above=whole[:top]):
-                key = found["id"], "" if found.re is CANVAS else "moodle"
+            if found := _on_platform(whole[top:], above=whole[:top]):
+                same_platform = platforms.setdefault(found["id"], found.re) is found.re
+                key = found["id"], "" if same_platform else "other-platform"
                 student = students.setdefault(key, Student(found["id"], found["name"]))
                 student.late |= bool(found.groupdict().get("late"))
-            elif not name.lower().endswith(READABLE) or (len(file.parts) == 1 and _is_zip(name)):
+                file.give_to(student)
+            elif not name.lower().endswith(READABLE) or len(whole) == top:
                 strays[name] = file.problem
-                continue
             elif file.parts[:-1] in exports:
                 strays[name] = "its name does not say whose it is. Put it in a folder named by id."
-                continue
             else:
-                key = _owner(whole[:top], inside, lessons)
-                student = students.setdefault(key, Student(key[0]))
-            file.give_to(student)
+                others.append((file, whole[:top], whole[top:]))
+    known = {*known, *platforms}
+    for file, above, inside in others:
+        key = _owner(above, inside, lessons, known)
+        file.give_to(students.setdefault(key, Student(key[0])))
     return _with_unique_ids(students), strays
 
 
@@ -118,12 +122,18 @@ def _on_platform(parts: tuple[str, ...], above: tuple[str, ...] = ()) -> re.Matc
     return None
 
 
-def _owner(above: tuple[str, ...], inside: tuple[str, ...], lessons: set[str]) -> tuple[str, str]:
+def _owner(
+    above: tuple[str, ...], inside: tuple[str, ...], lessons: set[str], known: set[str]
+) -> tuple[str, str]:
     """A subfolder is a student. A loose file is one too, unless it has a lesson's own name."""
-    if len(inside) > 1 or inside[0] in lessons:
-        folder = inside[0] if len(inside) > 1 else above[-1]
-        return folder[:-4] if _is_zip(folder) else folder, ""
-    return inside[0].rpartition(".")[0], "/".join(above)
+    folder, first = (name[:-4] if _is_zip(name) else name for name in (above[-1], inside[0]))
+    own = first if len(inside) > 1 else inside[0].rpartition(".")[0]
+    for id in (f"{folder}/{own}", own, folder):
+        if id in known:
+            return id, ""
+    if inside[0] in lessons:
+        return folder, ""
+    return own, "" if len(inside) > 1 else "/".join(above)
 
 
 def _with_unique_ids(students: dict[tuple[str, str], Student]) -> list[Student]:

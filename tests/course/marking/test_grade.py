@@ -13,6 +13,7 @@ from test_submissions import lay_out
 
 from numpy_sobel_mlp import InputError, __version__
 from numpy_sobel_mlp.course import EXERCISES
+from numpy_sobel_mlp.course.handout import lessons_folder
 from numpy_sobel_mlp.grade import main
 
 TANH_FILE = Path(__file__).parents[3] / "instructor" / "tanh.py"
@@ -145,6 +146,23 @@ def test_regrading_keeps_the_others_and_the_instructors_edits():
         main(["in", "--out", "out", "--regrade"])
 
 
+def test_regrading_a_students_own_folder_keeps_their_row():
+    grade({"ann/hw.py": AVERAGED, "bo/hw.py": AVERAGED})
+    lay_out(Path("in"), {"ann/hw.py": DENSE})
+    main(["in/ann", "--out", "out", "--regrade"])
+    assert read("marks.csv").split()[1:] == ["ann,,1,1,", "bo,,0.75,0.75,"]
+
+
+def test_results_beside_the_work_are_not_taken_for_work():
+    lay_out(Path("out"), {"ann.py": DENSE, "bo.py": DENSE, "a.txt": "dense = 2"})
+    options = ["out", "--out", "out", "--assignment", "out/a.txt"]
+    main(options)
+    Path("out/bo.py").unlink()
+    main([*options, "--overwrite"])
+    assert os.listdir("out/feedback") == ["ann-feedback.txt"]
+    assert "unmarked" not in read("class.html")
+
+
 def test_nothing_is_replaced_unasked():
     grade({"ann.py": DENSE, "bo.py": DENSE})
     Path("a.txt").write_text("dense = 2")
@@ -156,6 +174,15 @@ def test_nothing_is_replaced_unasked():
     ]:
         with pytest.raises(InputError, match=message):
             main(["in", "--out", "out", *options])
+
+
+def test_the_lessons_as_handed_out_earn_nothing_and_ask_their_questions():
+    rows = grade({path.name: path.read_bytes() for path in lessons_folder().glob("*.ipynb")})
+    assert rows == {
+        "in": {"student": "in", "name": "", "notes": ""} | dict.fromkeys([*EXERCISES, "total"], "0")
+    }
+    page = read("class.html")
+    assert page.count("<h3>Question") == page.count("0 students answered") > 20
 
 
 def test_a_student_marks_their_own_notebook(command):

@@ -114,6 +114,18 @@ def test_a_file_from_within_an_export_keeps_its_student(tmp_path):
         assert gathered(path) == ({"7": ("Ann", 1, 0)}, [])
 
 
+@pytest.mark.parametrize("export", ["Ann_117_assignsubmission_file/a.py", "Ann_117_9001_a.py"])
+@pytest.mark.parametrize("emailed", ["117/b.py", "117.py"])
+def test_an_emailed_file_joins_the_export_by_id(tmp_path, export, emailed):
+    lay_out(tmp_path, {f"export/{export}": RELU, f"emailed/{emailed}": RELU})
+    assert gathered(tmp_path / "emailed", tmp_path / "export") == ({"117": ("Ann", 2, 0)}, [])
+
+
+def test_one_id_on_two_platforms_is_two_students(hand_in):
+    files = {"Ann_117_assignsubmission_file/a.py": RELU, "bo_117_9001_a.py": RELU}
+    assert sorted(hand_in(files)[0].values()) == [("Ann", 1, 0), ("bo", 1, 0)]
+
+
 def test_written_answers():
     texts = [
         "**Question 3.1.** Why?",
