@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...errors import InputError
+from ..handout import UPDATES
 from ..saved.attempts import Attempt, find_attempts
 from .archives import READABLE, File, walk
 from .written import Written, written_answers
@@ -18,6 +19,7 @@ CANVAS = re.compile(
     r"(?!20\d\d_\d\d?_|\d\d?_\d\d?_)"  # hw_2026_10_ada and lesson_3_1_ada are not from Canvas
     r"(?P<id>[0-9]+)_(?:[0-9]+_|text\.|link\.)"
 )
+COPY = re.compile(r"-Copy\d+|(?<=^Untitled)\d+")  # what Jupyter adds to a name
 
 
 @dataclass
@@ -131,7 +133,7 @@ def _owner(
     for id in (f"{folder}/{own}", own, folder):
         if id in known:
             return id, ""
-    if inside[0] in lessons:
+    if COPY.sub("", inside[0]) in {*lessons, UPDATES, "Untitled.ipynb"}:
         return folder, ""
     return own, "" if len(inside) > 1 else "/".join(above)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...files import PathLike
+from ..handout import UPDATES
 from ..registry import EXERCISES
 from .attempts import Attempt, find_attempts
 from .cells import SUFFIXES, read_cells
@@ -75,9 +76,9 @@ def _files(where: PathLike | Iterable[PathLike]) -> list[Path]:
         path = Path(place).expanduser()
         if not path.exists():
             raise InputError(f"{path} does not exist. Name the folder that your notebooks are in.")
-        inside = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
+        inside = [*path.glob("[!.]*"), *path.glob(f"{UPDATES}/[!.]*")] if path.is_dir() else [path]
         files += [file for file in inside if file.suffix.lower() in SUFFIXES and file.is_file()]
-    return sorted(files, key=lambda file: -file.stat().st_mtime)
+    return sorted(files, key=lambda file: (-file.stat().st_mtime, file))
 
 
 def _why(verdict: Verdict, attempt: Attempt) -> str:

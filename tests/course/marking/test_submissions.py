@@ -99,7 +99,8 @@ def test_plain_files_and_folders(hand_in):
 
 
 def test_a_students_own_folder_is_one_student(hand_in):
-    assert hand_in({"03_dense.ipynb": BOOK, "04_relu.ipynb": BOOK}) == ({"all": ("", 2, 0)}, [])
+    names = ["03_dense", "04_relu", "04_relu-Copy1", "updated/04_relu", "Untitled2"]
+    assert hand_in({f"{name}.ipynb": BOOK for name in names}) == ({"all": ("", 5, 0)}, [])
 
 
 def test_like_files_of_two_people_stay_apart(tmp_path):
