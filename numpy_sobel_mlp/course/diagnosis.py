@@ -22,8 +22,7 @@ def diagnose(evidence: Evidence, outputs: list[Output]) -> tuple[Output, list[Mi
         # Once a part has gone wrong, its later values prove nothing. The exercise's first
         # part feeds all the others, so once that has gone wrong, theirs prove nothing either.
         first_of_part = not parts & {output.part, evidence.outputs[0].part}
-        if _failed_probes(evidence, output):
-            parts.add(output.part)
+        parts.add(output.part)
         for mistake, variants in suspects if first_of_part else []:
             if any(_matches(evidence, run, output) for run in variants) or _shows(mistake, cases):
                 return output, [mistake]

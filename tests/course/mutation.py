@@ -83,7 +83,7 @@ def alternatives(node, variables):
             if node.attr in pair:
                 yield altered(node, attr=pair[1 - pair.index(node.attr)])
     elif isinstance(node, ast.Call) and len(node.args) == 1:
-        yield node.args[0]
+        yield from (only for only in node.args if not isinstance(only, ast.Starred))
     if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr):
         yield ast.Pass()
     if isinstance(node, ast.AugAssign):
@@ -124,12 +124,14 @@ def mutants(exercise):
 
 
 def verdicts(exercise):
-    """Each mutant, with "passed", a mistake's id, or "unnamed"."""
+    """Each mutant, with "passed", "endless", a mistake's id, or "unnamed"."""
     for mutant in mutants(exercise):
-        scope = {}
-        exec(mutant.source, scope)
+        turns = iter(range(50_000))  # when these run out, a `while` raises StopIteration
+        scope = {"turns": turns}
+        exec(mutant.source.replace("while ", "while next(turns) >= 0 and "), scope)
         report = check(scope["Mutant"], exercise)
-        yield mutant, "passed" if report.passed else report.mistake or "unnamed"
+        verdict = "passed" if report.passed else report.mistake or "unnamed"
+        yield mutant, "endless" if next(turns, None) is None else verdict
 
 
 if __name__ == "__main__":
@@ -138,7 +140,7 @@ if __name__ == "__main__":
     for exercise in EXERCISES.values():
         if not exercise.recording and exercise.id in (chosen or EXERCISES):
             for mutant, verdict in verdicts(exercise):
-                counts[verdict if verdict in ("passed", "unnamed") else "named"] += 1
-                if "--all" in sys.argv and verdict != "unnamed":
+                counts[verdict if verdict in ("passed", "endless", "unnamed") else "named"] += 1
+                if "--all" in sys.argv and verdict not in ("unnamed", "endless"):
                     print(mutant.exercise, verdict, mutant.change, sep="\t", flush=True)
-    print(f"{counts.total()} mutants: {dict(counts)}")
+    print(f"{counts.total()} mutants: {dict(counts)}", file=sys.stderr)

@@ -1,7 +1,8 @@
 """Student-style code, right and wrong, from the folder `students`.
 
 A model wrote it from the stubs and the mistakes' one-line descriptions, without sight of the
-checker, except for `later.py`. A class's `expected` is a mistake's id, None if it is right, or "unnamed".
+checker, except for `later.py`. A class's `expected` is a mistake's id, None if it is right,
+or "unnamed".
 """
 
 import importlib.util
@@ -12,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from numpy_sobel_mlp import check, train_recipe
-from numpy_sobel_mlp.course import EXERCISES, exercise_for
+from numpy_sobel_mlp.course import EXERCISES, exercise_for, load_exercises
 from numpy_sobel_mlp.course.general import GENERAL, MISPLACED_METHOD
 
 
@@ -82,7 +83,7 @@ def test_right_classes_train_the_papers_network_as_well_as_the_librarys():
 
 
 if __name__ == "__main__":  # the long run: every right class on 100 seeds
+    load_exercises(Path(__file__).parents[2] / "instructor" / "stretch.py")
     for cls in RIGHT:
-        seeds = range(1 if exercise_for(cls).recording else 100)
-        test_a_right_class_passes_on_other_seeds(cls, seeds)
+        test_a_right_class_passes_on_other_seeds(cls, range(100))
     print(f"{len(RIGHT)} right classes, no false alarm")

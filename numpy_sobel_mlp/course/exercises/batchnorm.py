@@ -36,17 +36,21 @@ def observe(cls: type, trial: Trial) -> None:
 def _watch_test_time_dx(trial: Trial, layer: BatchNorm, dy: Array, x: Array) -> None:
     """Training never needs this, so it is judged only if the student has a case for it.
 
-    They have if the first row of dx is deaf to the other rows of dy.
+    They have if the rows do not mix: the first row of dx is deaf to the other rows of dy,
+    or the first row of dy reaches no other row of dx.
     """
     results = []
-    for upstream in (dy, np.concatenate([dy[:1], -dy[1:]])):
+    for others in (1, 0):
         try:
             layer.forward(x.copy(), False)
-            results.append(np.array(layer.backward(upstream.copy()), np.float64))
+            upstream = np.concatenate([dy[:1], others * dy[1:]])
+            results.append(np.array(layer.backward(upstream), np.float64))
         except Exception:
             return
-    dx, other = results
-    if dx.ndim and dx.any() and (dx.shape != x.shape or close(dx[0], other[0])):
+    dx, from_first = results
+    if not dx.ndim or not dx.any():
+        return
+    if dx.shape != x.shape or close(dx[0], from_first[0]) or not from_first[1:].any():
         trial.record("dx", "dx at test time", dx)
 
 

@@ -18,9 +18,8 @@ def observe(cls: type, trial: Trial) -> None:
         weights[:, 1] = 0
     given = weights.copy()
     result = trial.call(trial.build(cls), "quantise", given)
-    pair = isinstance(result, tuple | list) and len(result) == 2
-    trial.record("scales", "what is returned", "a pair" if pair else result)
-    if not pair:
+    if not isinstance(result, tuple | list) or len(result) != 2:
+        trial.record("scales", "scales", result if result is None else "not the second of a pair")
         return
     levels, scales = map(np.asarray, result)
     if trial.kind == ZEROS:  # that column's scale may be anything finite
