@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...files import atomic_write, write_text
+from ..registry import EXERCISES
 from .archives import walk
 from .assignment import Assignment, read_assignment
 from .feedback import about, files, number
@@ -47,6 +48,9 @@ def build(path: Path, assignment: Assignment, seconds: float, overwrite: bool) -
         for n, source in enumerate(assignment.files):
             lines.append(f"load = exercises/{n}/{source.name}")
             archive.write(source, f"exercises/{n}/{source.name}")
+            for recording in {e.recording for e in EXERCISES.values()}:
+                if recording and recording.resolve().parent == source.resolve().parent:
+                    archive.write(recording, f"exercises/{n}/{recording.name}")
         archive.writestr("assignment.txt", "\n".join(lines) + "\n")
         for source in sorted([*PACKAGE.rglob("*.py"), *PACKAGE.glob("course/**/*.npz")]):
             archive.write(source, source.relative_to(PACKAGE.parent))

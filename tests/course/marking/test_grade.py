@@ -12,8 +12,9 @@ from classroom import DENSE, FIRST, RELU, SOBEL, differences, notebook, write_cl
 from test_submissions import lay_out
 
 from numpy_sobel_mlp import InputError, __version__
-from numpy_sobel_mlp.course import EXERCISES
+from numpy_sobel_mlp.course import EXERCISES, load_exercises
 from numpy_sobel_mlp.course.handout import lessons_folder
+from numpy_sobel_mlp.course.recording import record
 from numpy_sobel_mlp.grade import main
 
 TANH_FILE = Path(__file__).parents[3] / "instructor" / "tanh.py"
@@ -25,6 +26,11 @@ class MyTanh(Tanh):
 
     def backward(self, dy):
         return dy * (1 - self.x**2)"""
+RECORDED = """from pathlib import Path
+from numpy_sobel_mlp import Layer
+from numpy_sobel_mlp.course import layer_exercise
+class Tanh(Layer): pass
+TANH = layer_exercise("tanh", Tanh, recording=Path(__file__).with_name("tanh.npz"))"""
 AVERAGED = DENSE.replace("np.sum(dy, 0)", "np.mean(dy, 0)")
 
 
@@ -198,7 +204,9 @@ def test_a_student_marks_their_own_notebook(command):
 )
 def test_gradescope(tmp_path, files, scores):
     """setup.sh needs the network, so this Python stands in for the one that it installs."""
-    Path("a.txt").write_text(f"dense = 4\ntanh = 3\nload = {TANH_FILE}")
+    record(load_exercises(TANH_FILE)[0], "tanh.npz")
+    Path("tanh.py").write_text(RECORDED)
+    Path("a.txt").write_text("dense = 4\ntanh = 3\nload = tanh.py")
     main(["--gradescope", "a.zip", "--assignment", "a.txt"])
     with zipfile.ZipFile("a.zip") as archive:
         archive.extractall("source")
