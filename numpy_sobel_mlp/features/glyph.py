@@ -23,20 +23,21 @@ def to_glyph(ink: Grey) -> Grey:
     height, width = (max(1, round(side * scale)) for side in ink.shape)
     fitted = np.asarray(Image.fromarray(ink).resize((width, height), Image.Resampling.BILINEAR))
     large = np.zeros((2 * SIZE, 2 * SIZE), dtype=np.float32)
-    if not fitted.any():
+    if not (peak := int(fitted.max())):
         return np.zeros((SIZE, SIZE), dtype=np.uint8)
-    fitted = np.minimum(fitted * np.float32(1.25 / fitted.max()), 1)
+    fitted = np.minimum(fitted * np.float32(1.25 / peak), 1)
 
-    area = fitted.sum()
+    area = float(fitted.sum())
     middle_row = fitted.sum(axis=1) @ np.arange(height) / area  # the centre of mass
     middle_column = fitted.sum(axis=0) @ np.arange(width) / area
-    top = min(max(round(SIZE - middle_row), 2), 2 * SIZE - height - 2)
-    left = min(max(round(SIZE - middle_column), 2), 2 * SIZE - width - 2)
+    top = min(max(round(SIZE - float(middle_row)), 2), 2 * SIZE - height - 2)
+    left = min(max(round(SIZE - float(middle_column)), 2), 2 * SIZE - width - 2)
     large[top : top + height, left : left + width] = fitted
 
     # A stroke's area is its length times its width, and its outline is twice its length.
-    outline = np.hypot(large[1:, 1:] - large[:-1, 1:], large[1:, 1:] - large[1:, :-1]).sum()
-    widen = 1 + round(2 * PEN - 2 * area / outline)
+    down, across = large[1:, 1:] - large[:-1, 1:], large[1:, 1:] - large[1:, :-1]
+    outline = np.sqrt(down * down + across * across).sum()
+    widen = 1 + round(2 * PEN - 2 * area / float(outline))
     large = brightest(large, widen, widen)
     rows = large[::2] + large[1::2]
     return ((rows[:, ::2] + rows[:, 1::2]) * (255 / 4)).astype(np.uint8)

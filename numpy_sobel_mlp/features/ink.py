@@ -17,10 +17,10 @@ FAINTEST = 12  # out of 255: a weaker contrast than this is never ink
 
 @dataclass(frozen=True)
 class Ink:
-    """The stages from picture to ink, each (H, W)."""
+    """The stages from picture to ink, each (H, W) and without ruled lines."""
 
-    grey: Grey  # the picture, turned if need be so that ink is dark
-    contrast: Grey  # how much darker than the paper, with ruled lines erased
+    grey: Grey  # the picture, inverted if need be so that ink is dark
+    contrast: Grey  # how much darker than the paper
     strength: Grey  # 0 on paper, and up to 255 on a stroke however faint the pen
 
 
@@ -45,15 +45,21 @@ def find_ink(grey: Grey, dark: bool) -> Ink:
 
     # The window must be wider than any stroke and narrower than a shadow, so
     # look once through a wide one to measure the pen, then through one to suit it.
-    window = max(min(grey.shape) // 3, max(grey.shape) // 10, 15)
+    short, long = sorted(grey.shape)
+    window = max(min(long // 3, short), long // 10, 15)
     contrast = contrast_with_paper(grey, window, extend=False)
-    suited = max(4 * _pen_width(contrast), max(grey.shape) // 30, 15)
+    pen = _pen_width(contrast)
+    suited = max(4 * pen, long // 30, 15)
     if suited < window:
         window = suited
         contrast = contrast_with_paper(grey, window, extend=True)
 
-    contrast = erase_rules(contrast, max(0.3 * _ink_level(contrast), _noise_level(contrast)))
-    return Ink(grey, contrast, _threshold(contrast, window))
+    ruled = contrast
+    contrast = erase_rules(ruled, max(0.2 * _ink_level(ruled), _noise_level(ruled)))
+    rules = contrast < ruled
+    grey = grey.copy()
+    grey[rules] = (grey[rules] * (256.0 - contrast[rules]) / (256.0 - ruled[rules])).clip(0, 255)
+    return Ink(grey, contrast, _threshold(contrast, window, fine=pen < long / 100))
 
 
 def contrast_with_paper(grey: Grey, window: int, extend: bool) -> Grey:
@@ -73,13 +79,15 @@ def contrast_with_paper(grey: Grey, window: int, extend: bool) -> Grey:
     return (contrast - min(grain, 100)).clip(0, 255).astype(np.uint8)
 
 
-def _threshold(contrast: Grey, window: int) -> Grey:
+def _threshold(contrast: Grey, window: int, fine: bool) -> Grey:
     """Compare each pixel with the darkest ink near it, so that pen and pencil both show."""
-    level = _ink_level(contrast)
-    least = int(max(0.4 * level, min(2 * _noise_level(contrast), level), 2 * FAINTEST))
+    level, noise = _ink_level(contrast), _noise_level(contrast)
+    least = int(max(0.36 * level, min(2 * noise, level), 2 * FAINTEST))
     nearby = np.maximum(brightest(contrast, window, window), min(least, 255))
     share = contrast / nearby.astype(np.float32)
     inked = share > EDGE
+    if fine:  # a fine pen skips, so follow it through fainter ink if the paper allows
+        inked |= (share > 0.6 * EDGE) & (contrast > max(2 * noise, 0.2 * level))
 
     # A mark counts only if it is clearly dark somewhere.
     labels, count = ndimage.label(inked, EIGHT_NEIGHBOURS)
@@ -87,7 +95,7 @@ def _threshold(contrast: Grey, window: int) -> Grey:
     clear[labels[inked & (contrast >= 0.75 * least)]] = True
     inked[inked] = clear[labels[inked]]
     strength = np.zeros_like(contrast)
-    strength[inked] = np.interp(share[inked], [EDGE, 0.8], [80, 255])
+    strength[inked] = np.interp(share[inked], [0.6 * EDGE, EDGE, 0.8], [55, 80, 255])
     return strength
 
 

@@ -59,7 +59,8 @@ def enlarge(grey: Grey) -> tuple[Grey, int]:
     """A small picture made a whole number of times larger, so that strokes have an inside."""
     height, width = grey.shape
     wanted = math.ceil(SHORTEST_WORKING_SIDE / min(height, width))
-    times = max(1, min(wanted, 4, math.isqrt(WORKING_PIXELS // grey.size)))
+    legible = min(height, width) > 6
+    times = max(1, min(wanted, 4, math.isqrt(WORKING_PIXELS // grey.size))) if legible else 1
     size = (width * times, height * times)
     return np.asarray(Image.fromarray(grey).resize(size, Image.Resampling.BICUBIC)), times
 

@@ -28,17 +28,14 @@ def erase_rules(contrast: Grey, faintest: float) -> Grey:
     Only its length tells a rule from the stem of a 1 or the bar of a 7. So erase every
     straight line on trial, measure the writing that is left, and erase the long ones for good.
     """
-    inked = contrast > faintest
-    across, down = _lines(contrast, inked), _lines(contrast.T, inked.T)
+    across, down = _lines(contrast, faintest), _lines(contrast.T, faintest)
     if not across and not down:
         return contrast
     height = _writing_height(_erase(contrast, across, down), faintest)
     across = [line for line in across if _is_rule(line, height, contrast.shape[1])]
     if height == 0 and not across:  # nothing but upright strokes: they are ones
         return contrast
-    down = [line for line in down if len(line.columns) > DOWN * height]
-    if len(across) < 2 and len(down) < 3:  # not squared paper, so a margin at most
-        down = [line for line in down if len(line.columns) > 0.85 * len(contrast)]
+    down = [line for line in down if _is_upright_rule(line, across, height, len(contrast))]
     return _erase(contrast, across, down)
 
 
@@ -48,55 +45,83 @@ def _is_rule(line: _Line, height: float, width: int) -> bool:
     return len(line.columns) > times * height
 
 
-def _lines(contrast: Grey, inked: Pixels) -> list[_Line]:
+def _is_upright_rule(line: _Line, across: list[_Line], height: float, page_height: int) -> bool:
+    """A margin runs down the page. A grid's line, or a box's side, meets level rules like it."""
+    top, bottom, x = line.columns[0], line.columns[-1], line.middle.mean()
+    meetings = sum(
+        rule.columns[0] - 8 < x < rule.columns[-1] + 8
+        and top - 8 < np.interp(x, rule.columns, rule.middle) < bottom + 8
+        and line.contrast < 1.6 * rule.contrast
+        for rule in across
+    )
+    if meetings >= 2:
+        return len(line.columns) > 1.25 * height
+    return len(line.columns) > max(DOWN * height, 0 if meetings else 0.8 * page_height)
+
+
+def _lines(contrast: Grey, faintest: float) -> list[_Line]:
     """The level lines: what survives when all that is short from left to right is taken away."""
+    inked = contrast > faintest
     step = max(13, max(inked.shape) // 70) | 1
     level = brightest(darkest(brightest(inked, 3, 1), 1, step), 1, step)
     labels, _ = ndimage.label(brightest(level, 1, step))  # bridge small breaks
     lines = []
-    for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
-        if columns.stop - columns.start < max(5 * step, inked.shape[1] // 8):
+    for label, box in enumerate(ndimage.find_objects(labels), 1):
+        if box[1].stop - box[1].start < max(5 * step, inked.shape[1] // 8):
             continue
-        mine = (labels[rows, columns] == label) & level[rows, columns] & inked[rows, columns]
-        x, start, stop = runs(mine)
-        if len(x) < 3 * step:
+        line = _fit((labels[box] == label) & level[box] & inked[box], box, contrast)
+        if line is None:
             continue
-        thickness = float(np.median(stop - start))
-        y = (start + stop - 1) / 2
-        near = stop - start <= 1.5 * thickness + 1
-        for tolerance in (4, 2, 1):  # fit a gentle curve, each time to the points near the last
-            if len(np.unique(x[near])) < 2 * step:
-                break
-            curve = np.poly1d(np.polyfit(x[near], y[near], 2))
-            near = np.abs(curve(x) - y) <= tolerance * (1 + thickness / 4)
-        else:
-            if near.sum() < max(SLENDERNESS * thickness, 0.55 * np.ptp(x)):
-                continue
-            along = np.arange(x[near].min(), x[near].max() + 1)
-            shade = contrast[rows, columns][y[near].astype(int), x[near]]
-            middle = curve(along) + rows.start
-            lines.append(_Line(along + columns.start, middle, thickness, float(np.median(shade))))
+        # The feet of printed digits line up too, but with gaps. Only a faint rule has gaps.
+        shades = contrast[_band(line, 1, len(contrast))].max(axis=0)
+        if line.contrast < 2 * faintest or np.mean(shades > 0.5 * line.contrast) > 0.97:
+            lines.append(line)
     return lines
+
+
+def _fit(pixels: Pixels, box: tuple[slice, slice], contrast: Grey) -> _Line | None:
+    """The thin, gentle curve that most of these pixels lie along, if there is one."""
+    x, start, stop = runs(pixels)
+    if len(x) < 30:
+        return None
+    thickness = float(np.median(stop - start))
+    x, y = x + box[1].start, (start + stop - 1) / 2 + box[0].start
+    near = thin = stop - start <= 1.5 * thickness + 1
+    for tolerance in (4, 2, 1):  # each fit is to the points near the last
+        if len(np.unique(x[near])) < max(SLENDERNESS * thickness, 0.5 * np.ptp(x)):
+            return None
+        curve = np.poly1d(np.polyfit(x[near], y[near], 2))
+        near = thin & (np.abs(curve(x) - y) <= tolerance * (1 + thickness / 4))
+    if near.sum() < 0.5 * np.ptp(x) or abs(curve[2]) * np.ptp(x) > 0.12:
+        return None
+    along = np.arange(x[near].min(), x[near].max() + 1)
+    shade = float(np.median(contrast[y[near].astype(int), x[near]]))
+    return _Line(along, curve(along), thickness, shade)
+
+
+def _band(line: _Line, reach: int, height: int) -> tuple[Pixels, Pixels]:
+    """Where the pixels within `reach` rows of a line are."""
+    rows = np.rint(line.middle).astype(int) + np.arange(-reach, reach + 1)[:, None]
+    return rows.clip(0, height - 1), line.columns
 
 
 def _erase(contrast: Grey, across: list[_Line], down: list[_Line]) -> Grey:
     contrast = contrast.copy()
     for picture, lines in ((contrast, across), (contrast.T, down)):
         for line in lines:
-            reach = int(line.thickness / 2 + 2.5)
-            rows = np.rint(line.middle).astype(int) + np.arange(-reach, reach + 1)[:, None]
-            where = rows.clip(0, len(picture) - 1), line.columns
+            where = _band(line, int(line.thickness / 2 + 2.5), len(picture))
             band = picture[where]
             # Keep ink that is darker than the rule, and strokes that go into it or through it.
-            entering = np.maximum(band[0], band[-1])
+            from_above = np.minimum.accumulate(band)
+            from_below = np.minimum.accumulate(band[::-1])[::-1]
             darker = band > 1.5 * line.contrast
-            picture[where] = np.where(darker, band, np.minimum(band, entering))
+            picture[where] = np.where(darker, band, np.maximum(from_above, from_below))
     return contrast
 
 
 def _writing_height(contrast: Grey, faintest: float) -> float:
     """The height of the mark that a typical drop of ink belongs to, or 0 if there is none."""
-    inked = contrast > 1.5 * faintest
+    inked = contrast > 2 * faintest
     labels, count = ndimage.label(inked, np.ones((3, 3)))
     if count == 0:
         return 0

@@ -93,7 +93,7 @@ def _painted(marks: list[Mark], shape: tuple[int, ...]) -> Image.Image:
     canvas = np.zeros((*shape, 3), dtype=np.uint8)
     for number, mark in enumerate(marks):
         colour = np.array(colorsys.hsv_to_rgb(number * 0.382 % 1, 0.65, 255))
-        canvas[mark.top : mark.bottom, mark.left : mark.right][mark.ink > 0] = colour
+        canvas[mark.box][mark.ink > 0] = colour
     return Image.fromarray(canvas)
 
 

@@ -4,18 +4,18 @@ No one sign is proof. So find the most convincing stretch of writing, and drop w
 differs from it in several ways at once.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from .judge import UNREADABLE
+from ..features.morphology import Pixels
+from ..features.picture import Grey
+from .judge import UNREADABLE, Judge
 from .lattice import Found
-from .marks import Mark
+from .marks import Mark, join
+from .signs import PUNCTUATION
 
-PUNCTUATION = frozenset(".,-:=")
 STEMS = frozenset("1IL")  # any scratch looks like one of these
-LEAST_CLARITY = 3.0
 MOST_DOUBTS = 2
 
 
@@ -52,24 +52,58 @@ def evidence(stretch: list[Found]) -> float:
     )
 
 
-def without_texture(marks: list[Mark], belief: Mapping[Mark, float]) -> list[Mark]:
-    """Drop what reads as nothing, stands out far less than the writing, and is unlike it."""
-    readable = [mark for mark in marks if belief[mark] > 0.8]
+def without_texture(marks: list[Mark], judge: Judge) -> list[Mark]:
+    """Drop what reads as nothing and is far fainter, or stands out far less, than what does."""
+    belief = judge.beliefs(marks)
+    readable = {m for m in marks if belief[m] > 0.8 and judge.verdict(m).character not in STEMS}
     if not readable:
         return marks
     style = _Style.of(sorted(readable, key=lambda mark: mark.clarity * mark.height**0.5)[-3:])
-    least = min(0.3 * style.clarity, 4.5)
-    return [m for m in marks if m.clarity > least or belief[m] > 0.8 or style.fits(m)]
+    faint = 0.5 * np.percentile([mark.contrast for mark in readable], 25)
+    unclear = min(0.3 * style.clarity, 4.5)
+    return [
+        mark
+        for mark in marks
+        if mark in readable
+        or (mark.contrast > faint and (mark.clarity > unclear or style.fits(mark)))
+    ]
 
 
-def keep_writing(lines: list[list[Found]]) -> list[list[Found]]:
+def without_frames(marks: list[Mark], judge: Judge) -> list[Mark]:
+    """Drop boxes and rings around characters. (The hole of an outlined 8 is no character.)"""
+    belief = judge.beliefs(marks)
+    inner = [mark for mark in marks if belief[mark] > 0.6]
+    x, y = np.array([[mark.x for mark in inner], [mark.y for mark in inner]])
+
+    def is_frame(mark: Mark) -> bool:
+        within = (np.abs(x - mark.x) < mark.width / 2) & (np.abs(y - mark.y) < mark.height / 2)
+        return any(
+            0.22 < other.height / mark.height < 0.85
+            and mark.surrounds(other)
+            and (belief[mark] < 0.1 or judge.verdict(other).character not in STEMS | {"0", "O"})
+            for other in (inner[number] for number in np.flatnonzero(within))
+        )
+
+    return [mark for mark in marks if not is_frame(mark)]
+
+
+def keep_writing(lines: list[list[Found]], ink: Grey) -> list[list[Found]]:
     """The lines without their clutter. Of a blank or noisy page, nothing is left."""
     stretches = [_stretches(line) for line in lines]
-    possible = [stretch for line in stretches for stretch in line if _could_be_writing(stretch)]
+    unread = ink > 0
+    for found in (found for line in lines for found in line if found.confidence > 0.5):
+        if found.character not in STEMS | {UNREADABLE}:
+            unread[found.mark.box] &= found.mark.ink == 0
+    possible = [part for line in stretches for part in line if _could_be_writing(part, unread)]
     if not possible:
         return []
     best = max(possible, key=_prominence)
     usual = _style(best)
+    inked = np.count_nonzero(ink)  # in enough noise, something always looks like a digit
+    if usual.clarity < 5 and np.count_nonzero(unread) > 0.7 * inked:
+        return []
+    if evidence(best) < 0.2 and sum(found.mark.area for found in best) < 0.3 * inked:
+        return []
     kept = []
     for line in stretches:
         convincing = [part for part in line if part is best or _convincing(part, usual)]
@@ -119,11 +153,18 @@ def _stretches(line: list[Found]) -> list[list[Found]]:
     return [stretch for stretch in stretches if _characters(stretch)]
 
 
-def _could_be_writing(stretch: list[Found]) -> bool:
-    """The less of it can be read, the more clearly it must stand out."""
-    style = _style(stretch)
-    clear = style.clarity > LEAST_CLARITY * np.interp(evidence(stretch), [0.2, 1.5], [2.5, 0.7])
-    return bool(clear) and style.height >= max(8, 2.3 * style.pen)
+def _could_be_writing(stretch: list[Found], unread: Pixels) -> bool:
+    """The less of it can be read, the larger, clearer and more alone it must be."""
+    style, proof = _style(stretch), evidence(stretch) * _readable_share(stretch)
+    least_height = max(8, 2.3 * style.pen, max(unread.shape) * np.interp(proof, [0, 1], [0.03, 0]))
+    if style.height < least_height or style.clarity < np.interp(proof, [0.1, 1.5], [4.5, 2]):
+        return False
+    if evidence(stretch) > max(1.5, 0.5 * len(_characters(stretch))):
+        return True
+    whole, margin = join([found.mark for found in stretch]), int(style.height / 2)
+    rows, columns = (slice(max(s.start - margin, 0), s.stop + margin) for s in whole.box)
+    own = np.count_nonzero(unread[whole.box] & (whole.ink > 0))
+    return bool(np.count_nonzero(unread[rows, columns]) - own < 0.5 * whole.area)
 
 
 def _readable_share(stretch: list[Found]) -> float:
@@ -143,7 +184,8 @@ def _convincing(stretch: list[Found], usual: _Style) -> bool:
     alike = [usual.fits(found.mark) for found in _characters(stretch)]
     if sum(alike) >= max(2, 0.6 * len(alike)) and readable > 0.45:
         return True
-    clear = style.contrast > 0.35 * usual.contrast and style.clarity > min(usual.clarity / 2, 6)
+    dark = style.contrast > (0.25 if readable > 0.8 else 0.4) * usual.contrast
+    clear = dark and style.clarity > min(usual.clarity / 2, 5)
     return clear and evidence(stretch) > 1.4 and readable > 0.55
 
 
@@ -160,7 +202,7 @@ def _doubts(found: Found, style: _Style) -> int:
             mark.contrast < 0.6 * style.contrast,
             mark.contrast < 0.4 * style.contrast,
             mark.clarity < min(0.5 * style.clarity, 5),
-            mark.clarity < min(0.3 * style.clarity, LEAST_CLARITY),
+            mark.clarity < min(0.3 * style.clarity, 3),
             not 0.55 < size < 1.7,
             not 0.35 < size < 2.4,
             not 0.5 < pen < 1.9,

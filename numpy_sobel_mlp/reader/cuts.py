@@ -10,12 +10,14 @@ from functools import cached_property
 
 import numpy as np
 
+from ..features.morphology import runs
 from .lines import Line
 from .marks import Mark, join
 
 WIDEST = 1.7  # no character is wider than this, in line heights
 WIDEST_GAP = 0.3  # or has a wider gap in it
 MOST_PIECES = 10
+MOST_CROSSINGS = 3.2  # strokes that a column of writing crosses, on average
 CUT_SPACING = 0.16
 
 
@@ -98,7 +100,8 @@ def _cut(mark: Mark, line: Line, slant: float, sure: bool) -> list[Piece]:
     crossed = np.bincount(along[mark.ink > 0]).astype(float)
     offset = mark.left + nearest + slant * (mark.top - mark.y + line.level(mark) * line.height)
     narrow = len(crossed) < 0.5 * max(line.height, mark.height)
-    if sure or narrow or mark.height < 0.35 * line.height:
+    tangled = len(runs(mark.ink > 0)[0]) > MOST_CROSSINGS * mark.width
+    if sure or narrow or tangled or mark.height < 0.35 * line.height:
         return [Piece(mark, mark, offset, offset + len(crossed))]
 
     # The best place is the thinnest. Among equals, prefer one beside thick ink: a stroke's end.

@@ -6,6 +6,7 @@ digits are cut where the classifier is surest of both halves.
 """
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,11 +16,14 @@ from .cuts import Candidate, find_candidates, find_pieces
 from .judge import UNREADABLE, Judge
 from .lines import Line
 from .marks import Mark
+from .signs import bracket_of, sign_of
 
 SURE = 0.9  # a mark read this surely is not worth cutting
+GUESS = 0.08  # and one read this unsurely is a question mark
 SHORTEST = 0.33  # no character is shorter than this, in line heights
 CUT_COST = 0.8  # for each component that a character takes only a share of
 JOIN_COST = 0.5  # for each component beyond the first
+SWALLOW_COST = 2.5  # for taking in what looks like a point or a comma beside it
 UNREADABLE_COST = 5.0
 STRAY_COST = 14.0  # for ignoring as much ink as a whole character has
 STRAY = ""
@@ -37,8 +41,7 @@ class Found:
 def read_line(line: Line, judge: Judge) -> list[Found]:
     """The line's characters and punctuation, from left to right."""
     belief = judge.beliefs(line.marks)
-    hopeless = len(line.tall) > 8 and np.mean([belief[mark] for mark in line.tall]) < 0.15
-    if hopeless and np.median([mark.clarity for mark in line.tall]) < 6:  # the grain of a wall
+    if _is_texture(line, belief):
         return []
     pieces = find_pieces(line, {m for m in line.marks if belief[m] > SURE or not judge.may_cut})
     candidates = find_candidates(pieces, line.height)
@@ -59,7 +62,17 @@ def read_line(line: Line, judge: Judge) -> list[Found]:
         _, end, found = best[end]
         if found and found.character != STRAY:
             path.append(found)
-    return path[::-1]
+    return _with_brackets(path[::-1], line)
+
+
+def _is_texture(line: Line, belief: dict[Mark, float]) -> bool:
+    """The grain of a wall makes lines too, and cutting them up would only waste time."""
+    cells = sum(mark.width for mark in line.tall) / line.height + len(line.tall)
+    if len(line.small) > 4 * cells + 12:
+        return True
+    readable = np.average([belief[m] for m in line.tall], weights=[m.area for m in line.tall])
+    clarity = np.median([mark.clarity for mark in line.tall])
+    return bool(len(line.tall) > 8 and readable < np.interp(clarity, [3, 7], [0.55, 0]))
 
 
 def _readings(candidate: Candidate, line: Line, judge: Judge) -> Iterator[tuple[float, str, float]]:
@@ -68,15 +81,19 @@ def _readings(candidate: Candidate, line: Line, judge: Judge) -> Iterator[tuple[
     height, width = mark.height / line.height, mark.width / line.height
     handling = CUT_COST * candidate.cuts + JOIN_COST * (parts - 1)
     if height >= SHORTEST:
+        handling += SWALLOW_COST * _swallows_a_sign(candidate, line)
         verdict = judge.verdict(mark)
         odd_size = 10 * max(0.62 - height, 0) + 3 * max(height - 1.6, 0)
         odd_place = 3 * max(abs(line.level(mark)) - 0.35, 0)
         cost = -math.log(verdict.belief + 1e-9) + odd_size + odd_place + handling
-        yield cost, verdict.character, verdict.confidence
+        if verdict.confidence > GUESS:
+            yield cost, verdict.character, verdict.confidence
+        else:
+            yield cost, UNREADABLE, 1 - verdict.belief
         if not candidate.cuts:
             cost = UNREADABLE_COST * max(1, width) ** 0.5 + handling
             yield cost, UNREADABLE, 1 - verdict.belief
-    if sign := _punctuation(candidate, line):
+    if sign := sign_of([mark] if parts == 1 or candidate.cuts else candidate.wholes, line):
         cost, character = sign
         yield cost + 3 * candidate.cuts, character, math.exp(-cost)
     if parts == 1 and (height < 0.6 or len(candidate.pieces) == 1):
@@ -84,30 +101,17 @@ def _readings(candidate: Candidate, line: Line, judge: Judge) -> Iterator[tuple[
         yield 0.6 + STRAY_COST * share + 2 * candidate.cuts, STRAY, 0
 
 
-def _punctuation(candidate: Candidate, line: Line) -> tuple[float, str] | None:
-    """Dots and dashes have no shape to speak of. Their size and their place name them."""
-    if len(candidate.wholes) == 1:
-        mark = candidate.mark
-        shape, level = _shape(mark, line), line.level(mark)
-        if shape == "-" and level > -0.28:  # higher up, it is the flag of a 5
-            return (0.2 if level < 0.3 else 1.0), "-"
-        if shape == "." and level > -0.1:
-            return (0.1 if level > 0.15 else 0.5), "."
-        if shape == "," and level > 0.3:
-            return 0.3, ","
-    if len(candidate.wholes) == 2 and not candidate.cuts:
-        upper, lower = sorted(candidate.wholes, key=lambda mark: mark.y)
-        stacked = abs(upper.x - lower.x) < max(upper.width, 0.2 * line.height)
-        if stacked and lower.y - upper.y > 0.15 * line.height and line.level(upper) > -0.45:
-            pair = {"..": ":", "--": "="}.get(_shape(upper, line) + _shape(lower, line))
-            return (0.15, pair) if pair else None
-    return None
+def _swallows_a_sign(candidate: Candidate, line: Line) -> bool:
+    """The classifier hardly minds a dot beside a 3, but 3.14 must not become 314."""
+    ends = (candidate.pieces[0], candidate.pieces[-1]) if len(candidate.wholes) > 1 else ()
+    signs = [sign_of([end.whole], line) for end in ends if end.whole in line.small]
+    return any(sign and sign[0] <= 0.3 and sign[1] != "-" for sign in signs)
 
 
-def _shape(mark: Mark, line: Line) -> str:
-    height, width = mark.height / line.height, mark.width / line.height
-    if width > max(1.7 * height, 0.22) and mark.area < 2 * mark.width * max(line.pen, 2):
-        return "-" if height < 0.45 and width < 2.5 else ""
-    if max(height, width) < 0.36 and height < max(1.6 * width, 0.2):
-        return "."
-    return "," if height < 0.62 and width < 0.45 and mark.area < 2 * mark.height * line.pen else ""
+def _with_brackets(path: list[Found], line: Line) -> list[Found]:
+    """Rename an opening and a closing bracket with a few characters between, as in (020)."""
+    brackets = "".join(bracket_of(found.mark, line) or "x" for found in path)
+    for pair in re.finditer(r"\(x{2,5}\)", brackets):
+        for place in (pair.start(), pair.end() - 1):
+            path[place] = Found(path[place].mark, brackets[place], 0.9)
+    return path

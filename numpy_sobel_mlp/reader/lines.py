@@ -1,5 +1,6 @@
 """Marks -> lines of writing, from the top of the page down."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -57,10 +58,11 @@ def find_lines(marks: list[Mark], belief: Mapping[Mark, float]) -> list[Line]:
     lines: list[Line] = []
     tilt = find_tilt(marks, belief)
     for _ in range(3):
-        marks = [mark for mark in marks if belief[mark] > 0.5] if lines else marks
+        marks = [mark for mark in marks if belief.get(mark, 0) > 0.5] if lines else marks
         if not marks:
             break
         usual = usual_height(marks, belief)
+        marks = _part_lines(marks, belief, usual, tilt)
         tall = [mark for mark in marks if TALL <= mark.height / usual <= HUGE]
         found = _absorb(_chain(tall, tilt), tilt)
         small = [mark for mark in marks if mark.height < TALL * usual]
@@ -101,6 +103,33 @@ def find_tilt(marks: list[Mark], belief: Mapping[Mark, float]) -> float:
     rough = np.median(dy[pair] / dx[pair])
     in_line = (distance < 10 * usual) & (np.abs(dy - rough * dx) < 0.6 * usual)
     return weighted_median(dy[in_line] / dx[in_line], dx[in_line]) if in_line.any() else 0.0
+
+
+def _part_lines(
+    marks: list[Mark], belief: Mapping[Mark, float], usual: float, tilt: float
+) -> list[Mark]:
+    """Where a tail runs into the line below, part the mark at its thinnest between the two."""
+    bridges = [mark for mark in marks if 1.6 < mark.height / usual < 4.5]
+    if not bridges:
+        return marks
+    ordinary = [m for m in marks if 0.7 < m.height / usual < 1.4 and belief[m] > 0.5]
+    lines = [line for line in _absorb(_chain(ordinary, tilt), tilt) if len(line.tall) > 1]
+    parted = [mark for mark in marks if mark not in bridges]
+    for mark in bridges:
+        near = [line for line in lines if np.abs(line.course[0] - mark.x).min() < 3 * usual]
+        middles = sorted(np.interp(mark.x, *line.course) - mark.top for line in near)
+        middles = [middle for middle in middles if 0.2 * usual < middle < mark.height - 0.2 * usual]
+        if len(middles) < 2:
+            parted.append(mark)
+            continue
+        rows, crossed = np.arange(mark.height), np.count_nonzero(mark.ink, axis=1)
+        ends = [0, mark.height]
+        for upper, lower in itertools.pairwise(middles):
+            cost = crossed + 8 * mark.pen * np.abs(rows - (upper + lower) / 2) / usual
+            ends.append(int(cost.argmin()))
+        bands = itertools.pairwise(sorted(set(ends)))
+        parted += [mark.part(((top <= rows) & (rows < end))[:, None]) for top, end in bands]
+    return parted
 
 
 def _chain(marks: list[Mark], tilt: float) -> list[Line]:

@@ -30,6 +30,7 @@ class Mark:
     def __post_init__(self) -> None:
         self.height, self.width = self.ink.shape
         self.bottom, self.right = self.top + self.height, self.left + self.width
+        self.box = slice(self.top, self.bottom), slice(self.left, self.right)
         self.x, self.y = self.left + self.width / 2, self.top + self.height / 2
 
     @cached_property
@@ -48,6 +49,15 @@ class Mark:
     def glyph(self) -> Grey:
         """What the classifier is shown: (28, 28)."""
         return to_glyph(self.ink)
+
+    def surrounds(self, other: "Mark") -> bool:
+        """Has this mark ink above, below, left and right of the other's middle?"""
+        inside = self.left < other.left and other.right < self.right
+        if not (inside and self.top < other.top and other.bottom < self.bottom):
+            return False
+        y, x = int(other.y) - self.top, int(other.x) - self.left
+        ways = self.ink[:y, x], self.ink[y:, x], self.ink[y, :x], self.ink[y, x:]
+        return all(way.any() for way in ways)
 
     def part(self, where: np.ndarray) -> "Mark":
         """The piece of this mark where a mask of its shape is true."""

@@ -11,11 +11,12 @@ from ..classifiers.classifier import Classifier
 from ..features.ink import Ink, darkness_of_ink, find_ink
 from ..features.picture import Grey, Picture, enlarge, load_picture
 from ..files import PathLike
-from .clutter import PUNCTUATION, evidence, keep_writing, without_texture
+from .clutter import evidence, keep_writing, without_frames, without_texture
 from .judge import UNREADABLE, Judge, choose_models, confidences
 from .lattice import Found, read_line
 from .lines import find_lines, find_tilt
 from .marks import Mark, find_marks
+from .signs import PUNCTUATION
 from .text import spell
 
 STEEP = 0.1  # writing that slopes more than this is turned level before it is read
@@ -77,7 +78,7 @@ def read_text(
     stages = _find_writing(grey, shrunk / enlarged, darkness >= 0, Judge(finders))
     if not _settled(stages, abs(darkness)):
         other = _find_writing(grey, shrunk / enlarged, darkness < 0, Judge(finders))
-        if _strength(other) > 1.3 * _strength(stages) + 0.15:
+        if _strength(other) > 1.3 * _strength(stages) + 0.05:
             stages = other
 
     lines = stages.lines if namer is None else rename(stages.lines, namer)
@@ -97,9 +98,10 @@ def _find_writing(grey: Grey, scale: float, dark: bool, judge: Judge) -> Stages:
     if turn:
         ink = _turned(ink, turn)
         marks = find_marks(ink)
-    belief = judge.beliefs(marks)
-    lines = [read_line(line, judge) for line in find_lines(without_texture(marks, belief), belief)]
-    return Stages(grey, scale, ink, marks, keep_writing(lines), turn)
+    likely = without_frames(without_texture(marks, judge), judge)
+    lines = find_lines(likely, judge.beliefs(likely))
+    found = keep_writing([read_line(line, judge) for line in lines], ink.strength)
+    return Stages(grey, scale, ink, marks, found, turn)
 
 
 def _strength(stages: Stages) -> float:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .clutter import PUNCTUATION
 from .lattice import Found
+from .signs import PUNCTUATION
 
 NARROWEST = 0.5  # a 1 is given this much room, in heights, however thin its ink
 NEVER = 0.4  # a narrower gap is never a space
@@ -17,6 +17,6 @@ def spell(line: list[Found]) -> str:
     widths = np.array([max(found.mark.width / height, NARROWEST) for found in line])
     gaps = np.diff(middles) - (widths[1:] + widths[:-1]) / 2
     usual = max(float(np.percentile(gaps, 40)), 0) if len(gaps) > 1 else NEVER
-    spaces = gaps > (NEVER if usual > SPREAD_OUT else max(1.5 * usual + 0.25, NEVER))
+    spaces = gaps > (NEVER if usual > SPREAD_OUT else max(1.4 * usual + 0.2, NEVER))
     after = (" " * int(space) + f.character for space, f in zip(spaces, line[1:], strict=True))
     return line[0].character + "".join(after)

@@ -56,7 +56,7 @@ def line_examples(
     # How much of each character's ink each candidate holds, and so how well the two match.
     held = np.zeros((len(pieces) + 1, LINE_LENGTH + 1))
     for row, mark in enumerate((piece.mark for piece in pieces), 1):
-        owners = owner[mark.top : mark.bottom, mark.left : mark.right][mark.ink > 0]
+        owners = owner[mark.box][mark.ink > 0]
         held[row] = held[row - 1] + np.bincount(owners, minlength=LINE_LENGTH + 1)
     shared = np.array([held[c.first + len(c.pieces)] - held[c.first] for c in candidates])
     overlap = (shared / (shared.sum(axis=1, keepdims=True) + found - shared))[:, 1:]

@@ -17,20 +17,20 @@ from .examples import clutter_examples, line_examples
 from .writing import Samples
 
 _NETWORK = NetworkRecipe(
-    encoding="directions",
+    encoding="two-views",
     centre=True,
-    hidden=(768, 384),
+    hidden=(640, 320),
     dropout=(0.1, 0.1),
     momentum=0.9,
-    lr=4e-3,
+    lr=6e-3,
     decay=True,
     batch_size=512,
-    epochs=12,
+    epochs=8,
     smoothing=0.01,
     distortion=Distortion(rotation=4, stretch=0.05, shear=0.05, shift=0.3, elastic=0.4),
 )
 RECIPES: dict[str, Recipe] = {"digits": _NETWORK, "letters": _NETWORK}
-LINES = {"digits": 24_000, "letters": 16_000}
+LINES = {"digits": 24_000, "letters": 10_000}
 
 
 def samples_of(alphabet: str, datasets: list[Dataset]) -> Samples:

@@ -1,0 +1,123 @@
+"""The reader beside RapidOCR and Tesseract, on made-up pages of MNIST's test digits.
+
+`python -m benchmarks.reading` prints the reader's accuracy on many more such pages, kind by kind.
+`python -m benchmarks.reading FOLDER` times all three on a folder of your own pictures.
+"""
+
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from .harness import HEADER, Row, call
+
+
+def reader(name):
+    """A function from a picture's path to its text."""
+    if name == "ours":
+        from numpy_sobel_mlp import read_text
+
+        return lambda path: read_text(path).text
+    if name == "RapidOCR":
+        from rapidocr import RapidOCR
+
+        engine, alike = RapidOCR(), str.maketrans("OoDIl|/ZzSsbBgq", "000111122556899")
+        return lambda path: "".join(engine(path).txts or ()).translate(alike)
+    options = ["-", "--psm", "6", "-c", "tessedit_char_whitelist=0123456789"]
+    return lambda path: subprocess.run(
+        ["tesseract", path, *options], capture_output=True, text=True
+    ).stdout
+
+
+def read_folder(name, folder):
+    """The median seconds for a picture, from its file to its text, once the reader is warm."""
+    read = reader(name)
+    paths = sorted(p for p in Path(folder).iterdir() if p.suffix in (".jpg", ".jpeg", ".png"))
+    read(str(paths[0]))
+    seconds, exact = [], []
+    for path in paths:
+        started = time.perf_counter()
+        text = read(str(path))
+        seconds.append(time.perf_counter() - started)
+        if (truth := path.with_suffix(".txt")).exists():
+            exact.append(re.sub(r"\D", "", text) == re.sub(r"\D", "", truth.read_text()))
+    note = f"{sum(exact)} of {len(exact)} exact" if len(exact) > 1 else ""
+    return statistics.median(seconds), note
+
+
+def held_out():
+    """MNIST's test digits, which the bundled model never saw."""
+    from numpy_sobel_mlp import load_dataset
+
+    data = load_dataset("mnist")
+    images, labels = data.images[-data.official_test :], data.labels[-data.official_test :]
+    return {name: images[labels == label] for label, name in enumerate(data.classes)}
+
+
+def written_page(samples, lines, length, size, height):
+    from numpy_sobel_mlp.reader.training.paper import photograph
+    from numpy_sobel_mlp.reader.training.writing import Hand, write_line
+
+    rng, page = np.random.default_rng(0), Image.new("L", size)
+    texts = ["".join(rng.choice(list(samples), length)) for _ in range(lines)]
+    for number, text in enumerate(texts, 1):
+        ink, _ = write_line(text, Hand(height, 5, real=1, wobble=0.5), samples, rng)
+        page.paste(Image.fromarray(ink), (height, number * size[1] // (lines + 2)))
+    return photograph(np.asarray(page), height, rng), "\n".join(texts)
+
+
+def save_inputs(folder):
+    """In a process of its own, since a child's peak memory can count its parent's."""
+    from numpy_sobel_mlp.reader.training.pages import KINDS, make_page
+
+    samples, rng = held_out(), np.random.default_rng(0)
+    inputs = {
+        "the median of 13 pages": [make_page(kind, samples, rng) for kind in KINDS],
+        "a 12-megapixel photo": [written_page(samples, 3, 10, (4032, 3024), 220)],
+        "a page of 1,000 digits": [written_page(samples, 25, 40, (2480, 3508), 50)],
+    }
+    for name, pages in inputs.items():
+        Path(folder, name).mkdir()
+        for number, (grey, text) in enumerate(pages):
+            Image.fromarray(grey).convert("RGB").save(Path(folder, name, f"{number}.jpg"))
+            Path(folder, name, f"{number}.txt").write_text(text)
+    return 0
+
+
+def row(folder):
+    peers = ["RapidOCR", *(["Tesseract"] if shutil.which("tesseract") else [])]
+    results = {name: call(read_folder, name, str(folder)) for name in ["ours", *peers]}
+    return Row("read", folder.name, results.pop("ours"), results)
+
+
+def rows():
+    with tempfile.TemporaryDirectory() as folder:
+        call(save_inputs, folder)
+        yield from map(row, sorted(Path(folder).iterdir(), reverse=True))
+
+
+def accuracy(pages=40, seed=2027):
+    from numpy_sobel_mlp import read_text
+    from numpy_sobel_mlp.reader.training.pages import KINDS, make_page
+
+    samples, rng = held_out(), np.random.default_rng(seed)
+    for kind in KINDS:
+        made = (make_page(kind, samples, rng) for _ in range(pages))
+        exact = sum(read_text(grey).text.replace(" ", "") == text for grey, text in made)
+        print(f"{kind}: {exact} of {pages} exact", flush=True)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        from .reading import row  # so that the contenders can be imported by name
+
+        print(HEADER, *(row(Path(folder).resolve()) for folder in sys.argv[1:]), sep="\n")
+    else:
+        accuracy()
