@@ -44,7 +44,7 @@ def _hand_out(folder: Path, course_url: str) -> None:
         f"{count('replaced')} brought up to date, {count('kept') + count('beside')} left alone."
     )
     for name in (name for name, outcome in outcomes.items() if outcome == "beside"):
-        print(f"Your {name} is as you left it. The current edition is {folder / UPDATES / name}.")
+        print(f"Your {name} is as you left it. The current edition is under {folder / UPDATES}.")
 
 
 def _solve(folder: Path, answers_file: Path | None, overwrite: bool) -> int:

@@ -20,19 +20,24 @@ STYLE: dict[str, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 11,
-    "figure.constrained_layout.use": True,
     "figure.facecolor": "white",
     "figure.figsize": (7, 3.3),
+    "figure.subplot.bottom": 0.15,
+    "figure.subplot.left": 0.08,
+    "figure.subplot.right": 0.97,
+    "figure.subplot.top": 0.9,
+    "figure.subplot.wspace": 0.28,
     "image.cmap": "gray",
     "lines.linewidth": 2,
     "lines.markersize": 5,
 }
 PALE_BLUE, PALE_ORANGE = "#E3F0F8", "#FBDFA2"
+BOX = 0.86  # inches across
 
 
 def _canvas(width: float, height: float, inches: float) -> tuple[Figure, Axes]:
     """A blank sheet, with y growing downwards and `inches` to the unit."""
-    figure = Picture((width * inches, height * inches), layout="none", facecolor="white")
+    figure = Picture((width * inches, height * inches), facecolor="white")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
     axes.set_axis_off()
     return figure, axes
@@ -46,10 +51,10 @@ def tables(*parts: str | tuple[Any, ...]) -> Figure:
     """
     sizes = [(1, 1) if isinstance(p, str) else np.atleast_2d(p[1]).shape for p in parts]
     tallest = max(rows for rows, _ in sizes)
-    figure, axes = _canvas(sum(columns + 0.3 for _, columns in sizes) + 0.9, tallest + 1.4, 0.42)
+    figure, axes = _canvas(sum(columns + 0.3 for _, columns in sizes) + 0.9, tallest + 1.6, 0.46)
     left = 0.6
     for part, (rows, columns) in zip(parts, sizes, strict=True):
-        top = 1.1 + (tallest - rows) / 2
+        top = 1.3 + (tallest - rows) / 2
         if isinstance(part, str):
             axes.text(left + 0.5, top + 0.5, part, ha="center", va="center", size=15)
         else:
@@ -97,19 +102,19 @@ def chain(boxes: Sequence[str], forward: Sequence[str], backward: Sequence[str] 
 
     There is one more arrow than there are boxes. An empty label leaves its arrow out.
     """
-    width = 2 * len(boxes) + 1
-    figure, axes = _canvas(width + 0.2, 1.9 if backward else 1.3, min(9.6 / width, 1.0))
+    gap = min((9.4 - BOX * len(boxes)) / (len(boxes) + 1), 1)  # the length of an arrow
+    figure, axes = _canvas((BOX + gap) * len(boxes) + gap + 0.2, 1.9 if backward else 1.3, 1)
     for index, name in enumerate(boxes):
-        corner, height = (2 * index + 1.1, 0.5), 0.9 if backward else 0.6
-        axes.add_patch(Rectangle(corner, 1, height, facecolor=PALE_BLUE, edgecolor=BLUE))
-        axes.text(corner[0] + 0.5, 0.5 + height / 2, name, ha="center", va="center", size=9.5)
+        corner, height = ((BOX + gap) * index + gap + 0.1, 0.5), 0.9 if backward else 0.6
+        axes.add_patch(Rectangle(corner, BOX, height, facecolor=PALE_BLUE, edgecolor=BLUE))
+        axes.text(corner[0] + BOX / 2, 0.5 + height / 2, name, ha="center", va="center", size=9)
     ways = ((forward, 0.75, -0.1, "->", BLUE), (backward, 1.15, 0.12, "<-", RED))
     for labels, y, offset, head, colour in ways:
         for index, label in enumerate(labels):
             if label:
-                x, side = 2 * index + 0.6, "bottom" if offset < 0 else "top"
+                x, side = (BOX + gap) * index + gap / 2 + 0.1, "bottom" if offset < 0 else "top"
                 arrow = {"arrowstyle": head, "color": colour, "linewidth": 1.8}
-                axes.annotate("", (x + 0.5, y), (x - 0.5, y), arrowprops=arrow)
+                axes.annotate("", (x + gap / 2, y), (x - gap / 2, y), arrowprops=arrow)
                 axes.text(x, y + offset, label, ha="center", va=side, size=10)
     return figure
 

@@ -56,18 +56,16 @@ def hand_out(folder: Path, course_url: str = "") -> dict[str, str]:
         raise InputError(f"{folder} is a file. Name a folder for the lessons.")
     outcomes = {}
     for name, notebook in read_lessons().items():
-        notebook["metadata"][STAMP] = {"edition": _digest(notebook)}
-        for cell in notebook["cells"]:
+        edition = _digest(notebook)
+        for cell in notebook["cells"] if course_url else []:
             text = text_of(cell).replace(NO_URL, f"COURSE_URL = {course_url!a}")
-            cell["source"] = (text if course_url else text_of(cell)).splitlines(keepends=True)
-        notebook["metadata"][STAMP]["cells"] = _digest(notebook)
-        outcomes[name] = _place(notebook, folder / name)
-        if outcomes[name] == "beside":
-            _place(notebook, folder / UPDATES / name)
+            cell["source"] = text.splitlines(keepends=True)
+        notebook["metadata"][STAMP] = {"edition": edition, "cells": _digest(notebook)}
+        outcomes[name] = _place(notebook, folder / name, bool(course_url))
     return outcomes
 
 
-def _place(notebook: Notebook, path: Path) -> str:
+def _place(notebook: Notebook, path: Path, new_url: bool) -> str:
     """Write `notebook` to `path`, unless that could lose something."""
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -75,14 +73,18 @@ def _place(notebook: Notebook, path: Path) -> str:
         return "copied"
     try:
         theirs = json.loads(path.read_bytes())
-        stamp, now = dict(theirs["metadata"][STAMP]), _digest(theirs)
+        stamp = theirs["metadata"][STAMP]
+        untouched = stamp["cells"] == _digest(theirs)
+        current = stamp["edition"] == notebook["metadata"][STAMP]["edition"]
     except (ValueError, LookupError, TypeError, AttributeError):  # damaged, or not our copy
-        return "beside"
-    ours = notebook["metadata"][STAMP]
-    if now == stamp.get("cells") != ours["cells"]:
+        untouched = current = False
+    if untouched and (new_url or not current):
         write_notebook(path, notebook)
         return "replaced"
-    return "kept" if stamp.get("edition") == ours["edition"] else "beside"
+    if current:
+        return "kept"
+    _place(notebook, path.parent / UPDATES / path.name, new_url)
+    return "beside"
 
 
 def _digest(notebook: Notebook) -> str:

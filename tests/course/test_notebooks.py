@@ -1,0 +1,179 @@
+"""The lessons themselves: their form, what they give away, and that they run."""
+
+import ast
+import re
+import subprocess
+import sys
+import types
+
+import numpy as np
+import pytest
+
+from numpy_sobel_mlp import InputError, ReLU
+from numpy_sobel_mlp.course import EXERCISES, diagrams, solution, solved, stub
+from numpy_sobel_mlp.course.fallback import mine_or_library
+from numpy_sobel_mlp.course.handout import hand_out, read_lessons, text_of
+
+LESSONS, ANSWERS = read_lessons(), solved.read_answers()
+each_lesson = pytest.mark.parametrize("name", LESSONS)
+
+
+def cells(notebook, kind):
+    return [text_of(cell) for cell in notebook["cells"] if cell["cell_type"] == kind]
+
+
+def statements(code):
+    """The assignments and returns that compute something, whatever their variables are called."""
+    found = set()
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Assign | ast.AugAssign | ast.Return):
+            parts, numbers = list(ast.walk(node)), {}
+            for name in (part for part in parts if isinstance(part, ast.Name)):
+                name.id = f"v{numbers.setdefault(name.id, len(numbers))}"
+            if any(isinstance(part, ast.BinOp | ast.Compare) for part in parts):
+                found.add(ast.unparse(node))
+    return found
+
+
+def given_away(notebook):
+    """The exercises of which a cell, or a block of code in the prose, has half the working."""
+    prose = "\n".join(cells(notebook, "markdown"))
+    blocks = cells(notebook, "code") + re.findall(r"(?s)```(?:python)?\n(.*?)```", prose)
+    answers = {e.id: solution(e) for e in EXERCISES.values() if not e.recording}
+    for heading in (f"Stretch {number}" for number in (4, 6, 8, 9)):
+        answers[heading] = ANSWERS[heading].removeprefix("```python").removesuffix("```")
+    shown = [statements(block) for block in blocks]
+    wanted = {id: statements(answer) for id, answer in answers.items()}
+    return [
+        id for id, lines in wanted.items() if any(len(lines & s) * 2 > len(lines) for s in shown)
+    ]
+
+
+@each_lesson
+def test_no_lesson_holds_the_body_of_an_answer(name):
+    assert given_away(LESSONS[name]) == []
+
+
+def test_an_answer_would_be_noticed():
+    name = "08_batch_norm.ipynb"
+    assert given_away(solved.solve(name, LESSONS[name], ANSWERS)) == ["batchnorm", "Stretch 8"]
+
+
+def test_each_exercise_is_set_once_as_its_stub_and_followed_by_its_check():
+    code = [cell for lesson in LESSONS.values() for cell in cells(lesson, "code")]
+    for exercise in EXERCISES.values():
+        name = f"My{exercise.base.__name__}"
+        (index,) = [i for i, cell in enumerate(code) if cell.startswith(f"class {name}(")]
+        assert code[index] == stub(exercise).strip()
+        assert f"check({name})" in code[index + 1]
+
+
+@each_lesson
+def test_the_form_of_a_lesson(name):
+    lesson, number = LESSONS[name], int(name[:2])
+    prose = "\n".join(cells(lesson, "markdown"))
+    assert prose.startswith(f"# Lesson {number}: ") and "will be able to" in prose
+    assert "**Predict" in prose and "\n## Stretch" in prose
+    questions = re.findall(r"\*\*Question ([\d.]+)\.\*\*", prose)
+    assert questions[:2] == [f"{number}.1", f"{number}.2"]
+    for question in questions:
+        assert f"**Answer {question}.** *Write your answer here.*" in prose
+        assert ANSWERS[f"Answer {question}"] not in prose
+    assert f"Stretch {number}" in ANSWERS
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in lesson["cells"])
+    assert cells(lesson, "code")[0] == cells(LESSONS["03_dense.ipynb"], "code")[0]
+
+
+@pytest.mark.parametrize("url", ["", "https://example.org/course.whl"])
+def test_on_colab_the_first_cell_installs_the_course_and_nothing_else(url, tmp_path, monkeypatch):
+    wheel, ran = "numpy_sobel_mlp-0.1.0-py3-none-any.whl", []
+    colab = types.SimpleNamespace(files=types.SimpleNamespace(upload=(tmp_path / wheel).touch))
+    finished = types.SimpleNamespace(stdout="", stderr="")
+    cell = cells(LESSONS["03_dense.ipynb"], "code")[0].replace('URL = ""', f"URL = {url!r}")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: ran.append(command) or finished)
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    exec(cell, {})
+    assert not ran
+    monkeypatch.setitem(sys.modules, "google.colab", colab)
+    exec(cell, {})
+    assert ran == [[sys.executable, "-m", "pip", "install", "--no-deps", url or wheel]]
+
+
+def test_a_lesson_goes_on_with_the_librarys_class_until_the_students_passes(capsys):
+    right, unfinished = {}, {"ReLU": ReLU}
+    exec(solution(ReLU), right)
+    exec(stub(ReLU), unfinished)
+    assert mine_or_library(right["MyReLU"]) is right["MyReLU"]
+    assert mine_or_library(unfinished["MyReLU"]) is ReLU
+    assert "the library's ReLU until MyReLU passes" in capsys.readouterr().out
+
+
+def test_a_table_shows_its_numbers_and_marks_the_chosen_ones():
+    (axes,) = diagrams.tables(("W", [[1.0, -0.0], [0.25, 4]], np.s_[:, 0]), "=").axes
+    assert [text.get_text() for text in axes.texts] == ["W", "1", "0", "0.25", "4", "="]
+    assert [text.get_text() for text in axes.texts if text.get_weight() == "bold"] == ["1", "0.25"]
+
+
+def test_signed_maps_share_one_scale_with_zero_in_its_middle():
+    figure = diagrams.maps([[[-1, 0]], [[0, 3]]])
+    assert [image.get_clim() for axes in figure.axes for image in axes.images] == [(-3, 3)] * 2
+
+
+def test_the_solved_set_never_goes_over_a_students_copies(tmp_path):
+    pytest.importorskip("nbconvert")
+    hand_out(tmp_path)
+    with pytest.raises(InputError, match="student's copy"):
+        solved.write_solved(tmp_path, ANSWERS, overwrite=True)
+
+
+OFFLINE = """import socket
+def refuse(*_, **__): raise OSError("a lesson must not use the network")
+socket.create_connection = refuse"""
+
+
+def outputs(notebook):
+    """Each code cell's source, with all the text that it printed or showed."""
+    return [
+        (
+            text_of(cell),
+            "".join("".join(o.get("text") or o["data"]["text/plain"]) for o in cell["outputs"]),
+        )
+        for cell in notebook["cells"]
+        if cell["cell_type"] == "code"
+    ]
+
+
+@pytest.mark.slow
+@each_lesson
+def test_an_untouched_lesson_runs_alone_and_offline(name, tmp_path):
+    pytest.importorskip("nbclient")
+    lesson = LESSONS[name]
+    offline = lesson["cells"][1] | {"source": OFFLINE, "id": "offline"}
+    shown = outputs(solved.execute(lesson | {"cells": [offline, *lesson["cells"]]}, tmp_path))
+    for code, text in shown:
+        assert "Warning" not in text and "Reached." not in text
+        if code.startswith("report = check("):
+            assert "not started" in text
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_the_solved_set_passes_every_check(command, tmp_path):
+    pytest.importorskip("nbconvert")
+    nbformat = pytest.importorskip("nbformat")
+    done = command("lessons", "--solved")
+    assert done.returncode == 0, done.stderr
+    for name in LESSONS:
+        path = tmp_path / "solved_lessons" / name
+        page = path.with_suffix(".html").read_text("utf-8")
+        assert "data:image/png" in page and "Write your answer here" not in page
+        shown = outputs(nbformat.read(path, 4))
+        for code, text in shown:
+            assert not re.search("Warning|Not yet|Using the library's", text), (name, text)
+            if code.startswith("report = check("):
+                assert re.match(r"My\w+: [\w, ]+ (is|are) right\.($|\n)", text), (name, text)
+        if name.startswith("11"):
+            (used,) = re.findall("Your classes in this run: (.*)", "".join(t for _, t in shown))
+            assert len(used.split(", ")) == 12
+    assert command("lessons", "--solved").returncode == 2
