@@ -36,7 +36,8 @@ def files(result: Result) -> str:
 
 def about(result: Result, id: str, mark: float | str, with_code: bool = True) -> str:
     """All there is to say about one exercise."""
-    blocks = ["An answer may be in a file that could not be read."] if mark == UNMARKED else []
+    is_hidden = mark == UNMARKED and result.student.unread
+    blocks = ["An answer may be in a file that could not be read."] if is_hidden else []
     if id not in result.answers:
         return "".join(blocks) or "No class that answers this exercise was found."
     answer = result.answers[id]

@@ -8,6 +8,8 @@ from ..saved.cells import Cell
 QUESTION = re.compile(r"\s*\*\*Question (\d{1,3}(?:\.\d{1,3})?)\.?\*\*")
 MARKER = re.compile(r"\*\*Answer [\d.]+\*\*")
 PLACEHOLDER = re.compile(r"\*?Write your answer here\.?\*?")
+PICTURE = re.compile(r"data:image/[\w+]+;base64,[\w+/=]*")  # Colab pastes them into the text
+MAX_LENGTH = 10_000
 
 
 class Written(NamedTuple):
@@ -29,6 +31,11 @@ def written_answers(cells: list[Cell]) -> list[Written]:
         elif open_question:
             found[-1].append(MARKER.sub("", text))
     return [
-        Written(number, question.strip(), PLACEHOLDER.sub("", "\n\n".join(rest)).strip())
+        Written(number, _tidy(question), _tidy("\n\n".join(rest)))
         for number, question, *rest in found
     ]
+
+
+def _tidy(text: str) -> str:
+    text = PICTURE.sub("a picture: see the notebook", PLACEHOLDER.sub("", text)).strip()
+    return text[:MAX_LENGTH] + " [the rest is in the notebook]" * (len(text) > MAX_LENGTH)

@@ -11,10 +11,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from ...errors import InputError
-from .cells import Cell
+from .cells import MAX_CODE, Cell
 from .statements import DEFINITIONS, Statement, statements
 
 MAX_CLASSES = 200
+MAX_CUT_OUT = 4 * MAX_CODE  # characters, over all the attempts in a file
 LEFT_OUT = "# Not run, as it trains, loads, plots or waits: "
 PLANTED = "Suspect"  # a find-the-bug class: the student did not write it
 # A statement that calls one of these makes no constant, even if a class names its result.
@@ -51,6 +52,8 @@ def find_attempts(file_name: str, cells: list[Cell]) -> list[Attempt]:
                 attempts.append(
                     Attempt(name, book.program(name, at, view), ancestors, where, error)
                 )
+        if sum(len(attempt.code) for attempt in attempts) > MAX_CUT_OUT:
+            raise InputError("its classes need too much other code. Keep only the answers.")
     return list(dict.fromkeys(attempts))
 
 

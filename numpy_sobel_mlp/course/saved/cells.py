@@ -8,7 +8,7 @@ from ...errors import InputError
 
 SUFFIXES = (".ipynb", ".py")
 MAX_BYTES = 100 * 2**20  # of a file, with its pictures
-MAX_CODE = 500_000  # characters; a lesson has some ten thousand
+MAX_CODE = 300_000  # characters; a lesson has some ten thousand
 
 
 class Cell(NamedTuple):

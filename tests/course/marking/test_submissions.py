@@ -136,13 +136,13 @@ def test_written_answers():
         "**Answer 3.2.** *Write your answer here.*",
         "## Stretch",
         "Prose.",
-        "**Question 4.1.** Who?\n\n**Answer 4.1.** Me.",
+        "**Question 4.1.** Who?\n\n**Answer 4.1.** Me. ![](data:image/png;base64,AAAA)",
     ]
     cells = [*(Cell("markdown", text) for text in texts), Cell("code", "1"), Cell("markdown", "x")]
     assert written_answers(cells) == [
         ("3.1", "Why?", "Because.\n\nAnd more."),
         ("3.2", "How?", ""),
-        ("4.1", "Who?", "Me."),
+        ("4.1", "Who?", "Me. ![](a picture: see the notebook)"),
     ]
 
 

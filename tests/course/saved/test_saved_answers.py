@@ -100,6 +100,13 @@ def test_a_repeated_import_makes_no_second_attempt():
     assert len(attempts(*CELLS, IMPORTS, "x = 1")) == 1
 
 
+def test_a_file_that_would_take_too_long_to_cut_up_is_refused():
+    with pytest.raises(InputError, match="too much other code"):
+        attempts(f"x = '{'a' * 200_000}'", *["class A(Dense):\n    k = x"] * 20)
+    with pytest.raises(InputError, match="over 200 classes"):
+        attempts(*[RELU] * 201)
+
+
 def test_training_is_never_run_even_if_the_class_names_its_result():
     cells = ["def go():\n    return fit(1)", "LEVEL = go()", OPENS, RELU]
     assert "def go" not in attempts(*cells)[0].code
