@@ -1,9 +1,5 @@
 """Copy the lessons into your own folder, and open them in JupyterLab."""
 
-import importlib.util
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 from .command import Parser, run
@@ -31,7 +27,9 @@ def main(argv: list[str] | None = None) -> int:
     if args.solved:
         return _solve(folder, args.answers, args.overwrite)
     _hand_out(folder, args.course_url)
-    return 0 if args.no_open else _open(folder)
+    if not args.no_open:
+        _open(folder)
+    return 0
 
 
 def _hand_out(folder: Path, course_url: str) -> None:
@@ -58,18 +56,14 @@ def _solve(folder: Path, answers_file: Path | None, overwrite: bool) -> int:
     return 0
 
 
-def _open(folder: Path) -> int:
-    if importlib.util.find_spec("jupyterlab") is None:
-        print("To open them, install JupyterLab (pip install jupyterlab), and run this again.")
-        return 0
-    print("Opening JupyterLab. Begin with lesson 0. To stop, press Ctrl-C twice here.", flush=True)
-    lab = subprocess.Popen([sys.executable, "-m", "jupyterlab"], cwd=folder)
-    # Ctrl-C reaches JupyterLab too, which asks before it stops. Wait for it.
-    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _open(folder: Path) -> None:
     try:
-        return lab.wait()
-    finally:
-        signal.signal(signal.SIGINT, before)
+        from jupyterlab.labapp import main as jupyterlab
+    except ImportError:
+        print("To open them, install JupyterLab (pip install jupyterlab), and run this again.")
+        return
+    print("Opening JupyterLab. Begin with lesson 0. To stop, press Ctrl-C twice here.", flush=True)
+    jupyterlab([str(folder.resolve())])
 
 
 if __name__ == "__main__":

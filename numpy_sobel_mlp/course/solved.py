@@ -98,5 +98,5 @@ def write_solved(folder: Path, answers: dict[str, str], overwrite: bool = False)
             except CellExecutionError as error:
                 raise InputError(f"{name} stopped with {error.ename}: {error.evalue}") from None
             write_text(folder / name, nbformat.writes(done))
-            page, _ = HTMLExporter().from_notebook_node(done, {"metadata": {"name": name}})
+            page, _ = HTMLExporter().from_filename(str(folder / name))
             write_text((folder / name).with_suffix(".html"), page)

@@ -2,8 +2,8 @@
 
 import json
 import shutil
-import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -119,21 +119,12 @@ def test_a_mistaken_command_gives_one_line_and_writes_nothing(command, tmp_path,
 
 def test_jupyterlab_is_started_in_the_students_folder(tmp_path, monkeypatch):
     started = []
-
-    class Lab:
-        def __init__(self, arguments, cwd):
-            started.append((arguments[:3], cwd))
-
-        def wait(self):
-            return 0
-
-    monkeypatch.setattr(lessons.importlib.util, "find_spec", lambda name: object())
-    monkeypatch.setattr(subprocess, "Popen", Lab)
+    monkeypatch.setitem(sys.modules, "jupyterlab.labapp", SimpleNamespace(main=started.append))
     assert lessons.main([str(tmp_path)]) == 0
-    assert started == [([sys.executable, "-m", "jupyterlab"], tmp_path)]
+    assert started == [[str(tmp_path.resolve())]]
 
 
 def test_without_jupyterlab_the_lessons_are_still_copied(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(lessons.importlib.util, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "jupyterlab.labapp", None)
     assert lessons.main([str(tmp_path)]) == 0
     assert "pip install jupyterlab" in capsys.readouterr().out and (tmp_path / DENSE).is_file()
