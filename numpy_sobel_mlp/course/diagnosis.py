@@ -81,7 +81,7 @@ def _right_until(evidence: Evidence, run: Runner, output: Output, probes: list[P
         evidence.is_right(run(probe), before)
         for before in earlier
         if before not in evidence.failures
-        for probe in probes
+        for probe in [p for p in probes if before in evidence.expected[p].outputs][:WITNESSES]
         if before in run(probe).outputs
     )
 
