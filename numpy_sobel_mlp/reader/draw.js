@@ -3,6 +3,7 @@
 
 const $ = (id) => document.getElementById(id);
 const paper = $("paper"), pen = paper.getContext("2d"), boxes = $("boxes").getContext("2d");
+const half = element("canvas", { width: paper.width / 2, height: paper.height / 2 }); // quicker to read
 const MOST_BYTES = 100e6, MAPS = ["glyph", "gx", "gy", "saliency"];
 
 let strokes = [];      // each a list of [x, y]
@@ -66,8 +67,9 @@ async function readDrawing() {
     while (changed) {
       changed = false;
       const asked = sheet;
-      const answer = await ask("drawing", bytes(paper.toDataURL().split(",")[1]));
-      if (asked === sheet) show(answer);
+      half.getContext("2d").drawImage(paper, 0, 0, half.width, half.height);
+      const answer = await ask("drawing", bytes(half.toDataURL().split(",")[1]));
+      if (asked === sheet) show(answer, 2);
     }
   } finally {
     busy = false;

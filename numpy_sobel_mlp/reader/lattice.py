@@ -43,8 +43,10 @@ def read_line(line: Line, judge: Judge) -> list[Found]:
     belief = judge.beliefs(line.marks)
     if _is_texture(line, belief):
         return []
-    pieces = find_pieces(line, {m for m in line.marks if belief[m] > SURE or not judge.may_cut})
+    sure = {mark for mark in line.marks if belief[mark] > SURE or not judge.may_cut}
+    pieces = find_pieces(line, sure)
     candidates = find_candidates(pieces, line.height)
+    candidates = [c for c in candidates if not _is_two_characters(c, sure, line)]
     judge.consider([c.mark for c in candidates if c.mark.height >= SHORTEST * line.height])
 
     # best[n] is the cheapest reading of the first n pieces: its cost, where its
@@ -73,6 +75,12 @@ def _is_texture(line: Line, belief: dict[Mark, float]) -> bool:
     readable = np.average([belief[m] for m in line.tall], weights=[m.area for m in line.tall])
     clarity = np.median([mark.clarity for mark in line.tall])
     return bool(len(line.tall) > 8 and readable < np.interp(clarity, [3, 7], [0.55, 0]))
+
+
+def _is_two_characters(candidate: Candidate, sure: set[Mark], line: Line) -> bool:
+    """Two sure marks may yet be the halves of a 4, but not if they are this wide together."""
+    both = [p for p in candidate.pieces if p.whole in sure and p.whole.height > 0.7 * line.height]
+    return len(both) > 1 and both[-1].stop - both[0].start > 1.05 * line.height
 
 
 def _readings(candidate: Candidate, line: Line, judge: Judge) -> Iterator[tuple[float, str, float]]:

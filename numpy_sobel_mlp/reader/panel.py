@@ -15,6 +15,7 @@ from ..data import load_dataset
 from ..errors import InputError
 from ..features.glyph import SIZE
 from ..features.sobel import Sobel
+from ..nn import Array
 from ..pieces import LIBRARY
 from .judge import bundled_model, confidences
 from .page import read_text, rename
@@ -68,9 +69,11 @@ class Panel:
         maps = {"glyph": glyph[0], "gx": gx, "gy": gy, "saliency": saliency(self.model, glyph)[0]}
         scores = confidences(self.model, glyph)[0].tolist()
         return {
-            "maps": {
-                name: (values / (np.abs(values).max() + 1e-12)).ravel().tolist()
-                for name, values in maps.items()
-            },
+            "maps": {name: _scaled(values) for name, values in maps.items()},
             "scores": list(zip(self.model.classes, scores, strict=True)),
         }
+
+
+def _scaled(values: Array) -> list[float]:
+    """From -1 to 1, with the few largest clipped so that they do not hide the rest."""
+    return (values / (np.percentile(np.abs(values), 98) + 1e-9)).clip(-1, 1).ravel().tolist()

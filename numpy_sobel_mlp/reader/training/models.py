@@ -30,7 +30,7 @@ _NETWORK = NetworkRecipe(
     distortion=Distortion(rotation=4, stretch=0.05, shear=0.05, shift=0.3, elastic=0.4),
 )
 RECIPES: dict[str, Recipe] = {"digits": _NETWORK, "letters": _NETWORK}
-LINES = {"digits": 24_000, "letters": 10_000}
+LINES = {"digits": 24_000, "letters": 7_000}
 
 
 def samples_of(alphabet: str, datasets: list[Dataset]) -> Samples:
