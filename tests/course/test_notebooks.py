@@ -30,7 +30,7 @@ def statements(code):
             parts, numbers = list(ast.walk(node)), {}
             for name in (part for part in parts if isinstance(part, ast.Name)):
                 name.id = f"v{numbers.setdefault(name.id, len(numbers))}"
-            if any(isinstance(part, ast.BinOp | ast.Compare) for part in parts):
+            if any(isinstance(part, ast.BinOp | ast.Compare | ast.Call) for part in parts):
                 found.add(ast.unparse(node))
     return found
 
@@ -54,9 +54,11 @@ def test_no_lesson_holds_the_body_of_an_answer(name):
     assert given_away(LESSONS[name]) == []
 
 
-def test_an_answer_would_be_noticed():
-    name = "08_batch_norm.ipynb"
-    assert given_away(solved.solve(name, LESSONS[name], ANSWERS)) == ["batchnorm", "Stretch 8"]
+def test_any_answer_would_be_noticed():
+    noticed = {
+        id for name in LESSONS for id in given_away(solved.solve(name, LESSONS[name], ANSWERS))
+    }
+    assert len(noticed) == len(EXERCISES)
 
 
 def test_each_exercise_is_set_once_as_its_stub_and_followed_by_its_check():
