@@ -23,11 +23,12 @@ class Optimizer:
         self.t += 1
         for index, layer in enumerate(model.leaves()):
             for name, param in layer.params.items():
-                grad = np.asarray(layer.grads[name], param.dtype)
+                grad = np.asarray(layer.grads.get(name, ()), param.dtype)
                 if grad.shape != param.shape:
                     raise ValueError(
                         f"{type(layer).__name__}: grads[{name!r}] is {grad.shape}, but "
-                        f"params[{name!r}] is {param.shape}. Run check() on the class."
+                        f"params[{name!r}] is {param.shape}. Each parameter needs its gradient."
+                        " Keep anything else on self, not in params."
                     )
                 self.apply(f"{index}.{name}", param, grad)
         if self.after_step:
