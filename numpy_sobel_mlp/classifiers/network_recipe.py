@@ -110,18 +110,24 @@ class NetworkRecipe:
 
 @dataclass
 class Distorted:
-    """Training examples that come out differently each time they are asked for."""
+    """Training examples that come out differently in each epoch."""
 
     images: Array
     encoding: Encoding
     distortion: Distortion
     rng: np.random.Generator
+    unused: int = 0
 
     def __len__(self) -> int:
         return len(self.images)
 
     def __getitem__(self, rows: Array) -> Array:
-        return self.encoding(self.images[rows], self.distortion, self.rng)
+        if self.unused <= 0:  # an epoch's worth at once, so that every core can help
+            self.features = np.empty(0)  # let go of the last epoch's first
+            self.features = self.encoding(self.images, self.distortion, self.rng)
+            self.unused = len(self)
+        self.unused -= len(rows)
+        return self.features[rows]
 
 
 class _BestSoFar(nn.EarlyStopping):

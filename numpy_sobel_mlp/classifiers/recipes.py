@@ -59,9 +59,15 @@ RECIPES: dict[str, Recipe] = {
     "directions": _DIRECTIONS,
     "best": replace(
         _DIRECTIONS,
-        epochs=20,
+        encoding="two-views",
+        hidden=(512, 256),
+        dropout=(0.1, 0.1),
+        lr=0.008,
+        epochs=18,
         reestimate=True,
-        distortion=Distortion(6, 0.06, 0.06, 0.5, 0.5, 0.2),
+        distortion=Distortion(
+            rotation=6, stretch=0.06, shear=0.06, shift=0.5, elastic=0.5, thickness=0.2
+        ),
     ),
     "small": replace(_DIRECTIONS, encoding="signed", hidden=(128,), batch_size=128),  # for compare
     # The second paper's three classifiers. Its own setting is the "binary" encoding.

@@ -3,6 +3,7 @@ import pytest
 from scipy import ndimage
 
 from numpy_sobel_mlp import Distortion, Encoding
+from numpy_sobel_mlp.classifiers.network_recipe import Distorted
 from numpy_sobel_mlp.features.distortions import thicken
 from numpy_sobel_mlp.features.moments import Straighten
 from numpy_sobel_mlp.features.warp import GRID, Warp
@@ -52,3 +53,11 @@ def test_distortion_varies_features_and_leaves_no_trace(name, sample, rng):
     np.testing.assert_allclose(encoding(images, Distortion(), rng), plain, atol=1e-4)
     assert np.abs(encoding(images, Distortion(rotation=10, thickness=0.3), rng) - plain).max() > 0.1
     np.testing.assert_array_equal(encoding(images), plain)
+
+
+def test_each_epoch_sees_new_distortions(sample, rng):
+    examples = Distorted(sample.images[:6], Encoding("two-views"), Distortion(shift=1), rng)
+    first, second = (
+        np.concatenate([examples[rows] for rows in ([0, 1, 2, 3], [4, 5])]) for _ in "ab"
+    )
+    assert (np.abs(first - second).max(axis=1) > 0.1).all()
