@@ -11,7 +11,7 @@ from .picture import Grey
 from .rules import erase_rules
 
 EIGHT_NEIGHBOURS = np.ones((3, 3), dtype=bool)
-EDGE = 0.42  # a stroke ends where it fades to this share of the darkest ink nearby
+EDGE = 0.45  # a stroke ends where it fades to this share of the darkest ink nearby
 FAINTEST = 12  # out of 255: a weaker contrast than this is never ink
 
 

@@ -72,9 +72,10 @@ def _lines(contrast: Grey, faintest: float) -> list[_Line]:
         line = _fit((labels[box] == label) & level[box] & inked[box], box, contrast)
         if line is None:
             continue
-        # The feet of printed digits line up too, but with gaps. Only a faint rule has gaps.
-        shades = contrast[_band(line, 1, len(contrast))].max(axis=0)
-        if line.contrast < 2 * faintest or np.mean(shades > 0.5 * line.contrast) > 0.97:
+        # The feet of printed digits line up too, but with gaps. Only a faint rule has many.
+        solid = contrast[_band(line, 1, len(contrast))].max(axis=0) > 0.5 * line.contrast
+        needed = 0.85 if len(line.columns) > 0.9 * inked.shape[1] else 0.97
+        if line.contrast < 2 * faintest or np.mean(np.trim_zeros(solid)) > needed:
             lines.append(line)
     return lines
 

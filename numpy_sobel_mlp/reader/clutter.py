@@ -106,6 +106,11 @@ def keep_writing(lines: list[list[Found]], ink: Grey) -> list[list[Found]]:
         return []
     kept = []
     for line in stretches:
+        line = [
+            part
+            for part in line
+            if _style(part).clarity > 0.5 * usual.clarity or not _is_crowded(part, unread)
+        ]
         convincing = [part for part in line if part is best or _convincing(part, usual)]
         writing = []
         for stretch in line:
@@ -159,12 +164,17 @@ def _could_be_writing(stretch: list[Found], unread: Pixels) -> bool:
     least_height = max(8, 2.3 * style.pen, max(unread.shape) * np.interp(proof, [0, 1], [0.03, 0]))
     if style.height < least_height or style.clarity < np.interp(proof, [0.1, 1.5], [4.5, 2]):
         return False
+    return not _is_crowded(stretch, unread)
+
+
+def _is_crowded(stretch: list[Found], unread: Pixels) -> bool:
+    """Is it a doubtful patch in the midst of much ink that reads as nothing?"""
     if evidence(stretch) > max(1.5, 0.5 * len(_characters(stretch))):
-        return True
-    whole, margin = join([found.mark for found in stretch]), int(style.height / 2)
+        return False
+    whole, margin = join([found.mark for found in stretch]), int(_style(stretch).height / 2)
     rows, columns = (slice(max(s.start - margin, 0), s.stop + margin) for s in whole.box)
     own = np.count_nonzero(unread[whole.box] & (whole.ink > 0))
-    return bool(np.count_nonzero(unread[rows, columns]) - own < 0.5 * whole.area)
+    return bool(np.count_nonzero(unread[rows, columns]) - own > 0.5 * whole.area)
 
 
 def _readable_share(stretch: list[Found]) -> float:

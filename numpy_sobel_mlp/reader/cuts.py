@@ -7,6 +7,7 @@ mark is cut in too many places, and every short run of neighbouring pieces is a 
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,9 +17,9 @@ from .marks import Mark, join
 
 WIDEST = 1.7  # no character is wider than this, in line heights
 WIDEST_GAP = 0.3  # or has a wider gap in it
-MOST_PIECES = 10
+MOST_PIECES = 14
 MOST_CROSSINGS = 3.2  # strokes that a column of writing crosses, on average
-CUT_SPACING = 0.16
+CUT_SPACING = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,9 +115,10 @@ def _cut(mark: Mark, line: Line, slant: float, sure: bool) -> list[Piece]:
     while np.isfinite(cost.min()):
         ends.append(place := int(cost.argmin()))
         cost[max(0, place - spacing) : place + spacing + 1] = np.inf
-    ends.sort()
+    # Two upright strokes side by side have no thin place between them, so halve wide slices.
+    ends += [(a + b) // 2 for a, b in pairwise(sorted(ends)) if b - a > 2 * spacing]
     return [
         Piece(mark.part((start <= along) & (along < stop)), mark, offset + start, offset + stop)
-        for start, stop in zip(ends, ends[1:], strict=False)
+        for start, stop in pairwise(sorted(ends))
         if crossed[start:stop].any()
     ]

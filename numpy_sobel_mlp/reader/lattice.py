@@ -18,13 +18,13 @@ from .lines import Line
 from .marks import Mark
 from .signs import bracket_of, sign_of
 
-SURE = 0.9  # a mark read this surely is not worth cutting
-GUESS = 0.08  # and one read this unsurely is a question mark
+SURE = 0.95  # a mark read this surely is not worth cutting
+GUESS = 0.05  # and one read this unsurely is a question mark
 SHORTEST = 0.33  # no character is shorter than this, in line heights
 CUT_COST = 0.8  # for each component that a character takes only a share of
 JOIN_COST = 0.5  # for each component beyond the first
 SWALLOW_COST = 2.5  # for taking in what looks like a point or a comma beside it
-UNREADABLE_COST = 5.0
+UNREADABLE_COST = 4.5  # for each line height of its width
 STRAY_COST = 14.0  # for ignoring as much ink as a whole character has
 STRAY = ""
 
@@ -96,11 +96,7 @@ def _readings(candidate: Candidate, line: Line, judge: Judge) -> Iterator[tuple[
         cost = -math.log(verdict.belief + 1e-9) + odd_size + odd_place + handling
         if verdict.confidence > GUESS:
             yield cost, verdict.character, verdict.confidence
-        else:
-            yield cost, UNREADABLE, 1 - verdict.belief
-        if not candidate.cuts:
-            cost = UNREADABLE_COST * max(1, width) ** 0.5 + handling
-            yield cost, UNREADABLE, 1 - verdict.belief
+        yield UNREADABLE_COST * max(1, width) + odd_size + handling, UNREADABLE, 1 - verdict.belief
     if sign := sign_of([mark] if parts == 1 or candidate.cuts else candidate.wholes, line):
         cost, character = sign
         yield cost + 3 * candidate.cuts, character, math.exp(-cost)

@@ -76,7 +76,7 @@ def find_lines(marks: list[Mark], belief: Mapping[Mark, float]) -> list[Line]:
 def usual_height(marks: list[Mark], belief: Mapping[Mark, float]) -> float:
     """The height of the writing. Clear, readable marks have the most say."""
     weights = [
-        min(mark.height, 20 * mark.pen, 200)
+        min(mark.area / mark.pen, 8 * mark.height, 80 * mark.pen)  # the length of its strokes
         * mark.contrast
         * min(max(mark.clarity, 0.1), 15) ** 3
         * (belief[mark] ** 2 + (0.01 if mark.at_border or mark.height < 3 * mark.pen else 0.15))

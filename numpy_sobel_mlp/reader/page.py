@@ -12,6 +12,7 @@ from ..features.ink import Ink, darkness_of_ink, find_ink
 from ..features.picture import Grey, Picture, enlarge, load_picture
 from ..files import PathLike
 from .clutter import evidence, keep_writing, without_frames, without_texture
+from .habits import second_look
 from .judge import UNREADABLE, Judge, choose_models, confidences
 from .lattice import Found, read_line
 from .lines import find_lines, find_tilt
@@ -81,7 +82,7 @@ def read_text(
         if _strength(other) > 1.3 * _strength(stages) + 0.05:
             stages = other
 
-    lines = stages.lines if namer is None else rename(stages.lines, namer)
+    lines = rename(stages.lines, namer) if namer else second_look(stages.lines, finders[0])
     glyphs = [
         Glyph(f.character, round(f.confidence, 4), _box(f.mark, stages), number, f.mark.glyph)
         for number, line in enumerate(lines)

@@ -16,11 +16,12 @@ def sign_of(marks: list[Mark], line: Line) -> tuple[float, str] | None:
         if shape == "-" and level > -0.28:  # higher up, it is the flag of a 5
             return (0.2 if level < 0.3 else 1.0), "-"
         if shape in (".", ",") and not any(_belongs(mark, tall) for tall in line.tall):
-            if shape == "." and level > -0.1:
+            between = line.course[0, 0] < mark.x < line.course[0, -1]  # or it may be a screw
+            if shape == "." and level > (-0.1 if between else 0.15):
                 return (0.1 if level > 0.15 else 0.5), "."
             return (0.3, ",") if level > 0.3 else None
         if mark.x <= line.course[0, 0] and _is_cross(mark, line):
-            return 0.0, "+"
+            return 0.2, "+"
     if len(marks) == 2:
         upper, lower = sorted(marks, key=lambda mark: mark.y)
         stacked = abs(upper.x - lower.x) < max(upper.width, 0.2 * line.height)
@@ -63,4 +64,4 @@ def _is_cross(mark: Mark, line: Line) -> bool:
         return False
     rows, columns = np.nonzero(mark.ink)
     off_axis = np.minimum(np.abs(rows / mark.height - 0.5), np.abs(columns / mark.width - 0.5))
-    return bool(np.mean(off_axis < 0.2) > 0.95)
+    return bool(np.mean(off_axis < 0.17) > 0.95)

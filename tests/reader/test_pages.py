@@ -6,6 +6,9 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from scipy import ndimage
 
 from numpy_sobel_mlp import Dataset, InputError, read_text, train_recipe
+from numpy_sobel_mlp.reader.habits import second_look
+from numpy_sobel_mlp.reader.judge import bundled_model
+from numpy_sobel_mlp.reader.lattice import Found
 from numpy_sobel_mlp.reader.training.models import samples_of
 from numpy_sobel_mlp.reader.training.pages import KINDS, make_page
 from numpy_sobel_mlp.reader.training.paper import photograph
@@ -81,6 +84,21 @@ def test_touching_digits_are_cut():
     assert read_text(picture).text == "2058"
 
 
+def test_a_loose_stroke_does_not_set_the_size_of_touching_digits():
+    picture = Image.new("L", (300, 160), 230)
+    for place, digit in enumerate("2058"):
+        ImageDraw.Draw(picture).text((50 + 29 * place, 50), digit, 40, ImageFont.truetype(SANS, 64))
+    ImageDraw.Draw(picture).line([(215, 30), (217, 42)], 40, 3)
+    assert read_text(picture).text == "2058"
+
+
+def test_a_plates_screws_are_not_points():
+    plate = page("365", at=(90, 80))
+    for x in (60, 220):
+        ImageDraw.Draw(plate).ellipse((x, 107, x + 9, 116), 40)
+    assert read_text(255 - np.asarray(plate)).text == "365"
+
+
 def test_a_tail_that_reaches_the_next_line_is_parted():
     picture = page("2973\n5608", spacing=4)
     ImageDraw.Draw(picture).line([(135, 100), (136, 119)], 40, 4)
@@ -151,6 +169,21 @@ def test_another_model_names_the_same_glyphs(recipe, few):
 def test_a_model_of_other_symbols_finds_its_own_glyphs(few):
     symbols = Dataset(few.images, few.labels, list("αβγδεζηθικ"))
     assert read_text(page("303"), train_recipe("svm", symbols, verbose=False).model).text == "δαδ"
+
+
+def test_a_doubtful_glyph_follows_the_sure_one_that_it_resembles():
+    def hook(drop):
+        return read_text(drawing([(110, 40 + drop), (160, 40), (140, 170)])).stages.lines[0][0].mark
+
+    model, shapes = bundled_model("digits"), [hook(drop) for drop in range(0, 80, 4)]
+    scores = model.scores(np.stack([mark.glyph for mark in shapes]))
+    between = int(np.abs(scores[:, 1] - scores[:, 7]).argmin())
+    unlike = {digit: read_text(page(digit)).stages.lines[0][0].mark for digit in "17"}
+    for sure, first_guess in ("17", "71"):
+        line = [Found(shapes[between - 1], sure, 0.99), Found(shapes[between], first_guess, 0.5)]
+        assert second_look([line], model)[0][1].character == first_guess  # nothing to compare
+        line.append(Found(unlike[first_guess], first_guess, 0.99))
+        assert second_look([line], model)[0][1].character == sure
 
 
 @pytest.mark.slow
