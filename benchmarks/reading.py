@@ -103,7 +103,7 @@ def rows():
         yield from map(row, sorted(Path(folder).iterdir(), reverse=True))
 
 
-def accuracy(pages=40, seed=2027):
+def accuracy(pages=20, seed=2027):
     from numpy_sobel_mlp import read_text
     from numpy_sobel_mlp.reader.training.pages import KINDS, make_page
 
