@@ -98,5 +98,11 @@ MISTAKES = (
 )
 
 CONVOLUTION = Exercise(
-    "convolution", Convolution, images.PARTS, observe, (*images.KINDS, LARGE), MISTAKES
+    "convolution",
+    Convolution,
+    images.PARTS,
+    observe,
+    (*images.KINDS, LARGE),
+    MISTAKES,
+    spelt_out=images.PLAIN_FLOAT,
 )

@@ -10,6 +10,7 @@ from ..trial import Trial, close
 
 UINT8, FRACTIONS = "y for a uint8 image", "y for an image of fractions"
 KINDS = ("ordinary", "square", UINT8, FRACTIONS)
+PLAIN_FLOAT = {"as_float(x)": "x.astype(float)"}
 PARTS = {"y": "forward", UINT8: "forward"}
 BORDERS = ('"constant"', '"edge"', '"symmetric"', '"wrap"')
 

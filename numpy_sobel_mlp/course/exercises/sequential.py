@@ -102,5 +102,9 @@ SEQUENTIAL = Exercise(
     observe,
     kinds=("ordinary", "square", "test"),
     mistakes=MISTAKES,
+    spelt_out={
+        PASS_BACK: "dy = layer.backward(dy)",
+        "same_dtype(layer.forward(x, training), x)": "layer.forward(x, training)",
+    },
     optional=("forward",),
 )

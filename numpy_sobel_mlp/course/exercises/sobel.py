@@ -85,4 +85,6 @@ MISTAKES = (
     ),
 )
 
-SOBEL = Exercise("sobel", Sobel, images.PARTS, observe, images.KINDS, MISTAKES)
+SOBEL = Exercise(
+    "sobel", Sobel, images.PARTS, observe, images.KINDS, MISTAKES, spelt_out=images.PLAIN_FLOAT
+)

@@ -226,5 +226,6 @@ TRAINING = Exercise(
     observe,
     kinds=("ordinary",),
     mistakes=MISTAKES,
+    spelt_out={"same_dtype(self.loss.backward(), logits)": "self.loss.backward()"},
     given="It has `self.model`, `self.loss`, `self.optimizer`, `self.batch_size` and `self.rng`.",
 )
