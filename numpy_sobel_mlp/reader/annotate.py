@@ -30,10 +30,11 @@ def annotated(reading: Reading) -> Image.Image:
         sure = glyph.confidence >= DOUBT and glyph.character != "?"
         colour = SURE if sure else DOUBTFUL
         draw.rectangle((left - 2, top - 2, right + 2, bottom + 2), None, colour, 1 + size // 16)
-        label = glyph.character if sure else f"{glyph.character} {glyph.confidence:.0%}"
         x, y = left - 2, max(top - 4 - size, 0)
-        draw.rectangle((x, y, x + font.getlength(label) + 6, y + size + 2), colour)
-        draw.text((x + 3, y), label, "white", font)
+        draw.rectangle((x, y, x + font.getlength(glyph.character) + 6, y + size + 2), colour)
+        draw.text((x + 3, y), glyph.character, "white", font)
+        if not sure:
+            draw.text((x, bottom + 4), f"{glyph.confidence:.0%}", colour, font_size=0.7 * size)
     return picture
 
 

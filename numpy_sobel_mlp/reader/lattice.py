@@ -19,7 +19,8 @@ from .marks import Mark
 from .signs import bracket_of, sign_of
 
 SURE = 0.95  # a mark read this surely is not worth cutting
-GUESS = 0.05  # and one read this unsurely is a question mark
+SURE_IF_NARROW = 0.8  # there is seldom room for two characters in such a mark
+GUESS = 0.05  # a reading less sure than this gives way to a question mark
 SHORTEST = 0.33  # no character is shorter than this, in line heights
 CUT_COST = 0.8  # for each component that a character takes only a share of
 JOIN_COST = 0.5  # for each component beyond the first
@@ -43,7 +44,12 @@ def read_line(line: Line, judge: Judge) -> list[Found]:
     belief = judge.beliefs(line.marks)
     if _is_texture(line, belief):
         return []
-    sure = {mark for mark in line.marks if belief[mark] > SURE or not judge.may_cut}
+    sure = {
+        mark
+        for mark in line.marks
+        if not judge.may_cut
+        or belief[mark] > (SURE if mark.width > mark.height else SURE_IF_NARROW)
+    }
     pieces = find_pieces(line, sure)
     candidates = find_candidates(pieces, line.height)
     candidates = [c for c in candidates if not _is_two_characters(c, sure, line)]

@@ -11,18 +11,18 @@ from ...nn import Array
 from .paper import photograph
 from .writing import Hand, write_line
 
-# Each picture's lines, how tall they are written, the pen's width, and the paper.
+# Each picture's lines, how tall they are written, the pen's width, the paper and a seed.
 SAMPLES = {
-    "three.jpg": (["3"], 150, 5.0, "plain"),
-    "zip.jpg": (["90417"], 70, 4.5, "plain"),
-    "note.jpg": (["020 7946-0358", "3.14 2718"], 60, 4.0, "squared"),
+    "three.jpg": (["3"], 150, 5.0, "plain", 1),
+    "zip.jpg": (["90417"], 70, 4.5, "plain", 34),
+    "note.jpg": (["020 7946-0358", "3.14 2718"], 60, 4.0, "squared", 1),
 }
 
 
 def make_sample(name: str) -> Array:
     """One of SAMPLES: written at a slight tilt, with a shadow across one side."""
-    texts, height, pen, paper = SAMPLES[name]
-    rng = np.random.default_rng(1)
+    texts, height, pen, paper, seed = SAMPLES[name]
+    rng = np.random.default_rng(seed)
     hand = Hand(height, pen, real=0, slant=0.1, gap=0.22, wobble=0.5)
     lines = [Image.fromarray(write_line(text, hand, {}, rng)[0]) for text in texts]
     width = max(line.width for line in lines) + 2 * height
