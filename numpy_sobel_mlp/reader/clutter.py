@@ -17,6 +17,7 @@ from .signs import PUNCTUATION
 
 STEMS = frozenset("1IL")  # any scratch looks like one of these
 MOST_DOUBTS = 2
+SMALLEST = 7  # original pixels. Enlarged, the specks of a thumbnail take on characters' shapes
 
 
 @dataclass(frozen=True)
@@ -87,14 +88,18 @@ def without_frames(marks: list[Mark], judge: Judge) -> list[Mark]:
     return [mark for mark in marks if not is_frame(mark)]
 
 
-def keep_writing(lines: list[list[Found]], ink: Grey) -> list[list[Found]]:
-    """The lines without their clutter. Of a blank or noisy page, nothing is left."""
+def keep_writing(lines: list[list[Found]], ink: Grey, scale: float) -> list[list[Found]]:
+    """The lines without their clutter. Of a blank or noisy page, nothing is left.
+
+    A pixel of `ink` spans `scale` pixels of the original picture.
+    """
     stretches = [_stretches(line) for line in lines]
     unread = ink > 0
     for found in (found for line in lines for found in line if found.confidence > 0.5):
         if found.character not in STEMS | {UNREADABLE}:
             unread[found.mark.box] &= found.mark.ink == 0
     possible = [part for line in stretches for part in line if _could_be_writing(part, unread)]
+    possible = [part for part in possible if _style(part).height * scale >= SMALLEST]
     if not possible:
         return []
     best = max(possible, key=_prominence)

@@ -16,7 +16,7 @@ from .cuts import Candidate, find_candidates, find_pieces
 from .judge import UNREADABLE, Judge
 from .lines import Line
 from .marks import Mark
-from .signs import bracket_of, sign_of
+from .signs import bracket_of, is_slash, sign_of
 
 SURE = 0.95  # a mark read this surely is not worth cutting
 SURE_IF_NARROW = 0.8  # there is seldom room for two characters in such a mark
@@ -70,7 +70,7 @@ def read_line(line: Line, judge: Judge) -> list[Found]:
         _, end, found = best[end]
         if found and found.character != STRAY:
             path.append(found)
-    return _with_brackets(path[::-1], line)
+    return _with_pairs(path[::-1], line)
 
 
 def _is_texture(line: Line, belief: dict[Mark, float]) -> bool:
@@ -118,10 +118,15 @@ def _swallows_a_sign(candidate: Candidate, line: Line) -> bool:
     return any(sign and sign[0] <= 0.3 and sign[1] != "-" for sign in signs)
 
 
-def _with_brackets(path: list[Found], line: Line) -> list[Found]:
-    """Rename an opening and a closing bracket with a few characters between, as in (020)."""
-    brackets = "".join(bracket_of(found.mark, line) or "x" for found in path)
-    for pair in re.finditer(r"\(x{2,5}\)", brackets):
+def _with_pairs(path: list[Found], line: Line) -> list[Found]:
+    """Rename the signs that only a pair tells from a 1: those of (020) and of 3/12/27."""
+
+    def stroke(found: Found) -> str:
+        slash = found.character in ("1", "I", UNREADABLE) and is_slash(found.mark, line)
+        return bracket_of(found.mark, line) or ("/" if slash else "x")
+
+    strokes = "".join(map(stroke, path))
+    for pair in re.finditer(r"\(x{2,5}\)|(?<=x)/x{1,2}/(?=xx)", strokes):
         for place in (pair.start(), pair.end() - 1):
-            path[place] = Found(path[place].mark, brackets[place], 0.9)
+            path[place] = Found(path[place].mark, strokes[place], 0.9)
     return path

@@ -101,7 +101,7 @@ def _find_writing(grey: Grey, scale: float, dark: bool, judge: Judge) -> Stages:
         marks = find_marks(ink)
     likely = without_frames(without_texture(marks, judge), judge)
     lines = find_lines(likely, judge.beliefs(likely))
-    found = keep_writing([read_line(line, judge) for line in lines], ink.strength)
+    found = keep_writing([read_line(line, judge) for line in lines], ink.strength, scale)
     return Stages(grey, scale, ink, marks, found, turn)
 
 

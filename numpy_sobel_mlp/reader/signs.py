@@ -5,7 +5,7 @@ import numpy as np
 from .lines import Line
 from .marks import Mark
 
-PUNCTUATION = frozenset(".,-:=+()")
+PUNCTUATION = frozenset(".,-:=+()/")
 
 
 def sign_of(marks: list[Mark], line: Line) -> tuple[float, str] | None:
@@ -39,6 +39,22 @@ def bracket_of(mark: Mark, line: Line) -> str:
     bow, *_ = curve = np.polyfit(rows / mark.height, columns / mark.height, 2)
     smooth = np.std(np.polyval(curve, rows / mark.height) * mark.height - columns) < 0.5 * mark.pen
     return "" if abs(bow) < 0.45 or not smooth else "(" if bow > 0 else ")"
+
+
+def is_slash(mark: Mark, line: Line) -> bool:
+    """Is it a tall, straight stroke that leans much further than its line? A 1 may be so too."""
+    slant, thickness = _lean(mark)
+    if mark.height < 1.05 * line.height or thickness > 0.6 * mark.pen:
+        return False
+    return bool(slant > 0.2 + max(np.median([_lean(tall)[0] for tall in line.tall]), 0))
+
+
+def _lean(mark: Mark) -> tuple[float, float]:
+    """How far the ink leans to the right for each pixel up, and its spread about that line."""
+    rows, columns = np.nonzero(mark.ink)
+    rows, columns = rows - rows.mean(), columns - columns.mean()
+    slant = -(rows @ columns) / (rows @ rows + 1)
+    return float(slant), float(np.std(columns + slant * rows))
 
 
 def _shape(mark: Mark, line: Line) -> str:

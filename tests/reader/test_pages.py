@@ -14,12 +14,12 @@ from numpy_sobel_mlp.reader.training.pages import KINDS, make_page
 from numpy_sobel_mlp.reader.training.paper import photograph
 from numpy_sobel_mlp.reader.training.writing import FONTS
 
-SANS = next(font for font in FONTS if font.name == "DejaVuSans.ttf")
+SANS = next(str(font) for font in FONTS if font.name == "DejaVuSans.ttf")
 
 
 def page(text, size=(520, 260), at=(50, 50), height=56, font=SANS, **options):
     picture = Image.new("L", size, 230)
-    ImageDraw.Draw(picture).text(at, text, 40, ImageFont.truetype(font, height), **options)
+    ImageDraw.Draw(picture).text(at, text, 40, ImageFont.truetype(str(font), height), **options)
     return picture
 
 
@@ -35,6 +35,11 @@ def drawing(*strokes, size=(300, 220), pen=5):
     ["38", "3.14", "-5", "1,250.75", "555-0142", "12:30", "+44 20", "(020) 7946", "111", "1"],
 )
 def test_order_punctuation_and_spaces(text):
+    assert read_text(page(text)).text == text
+
+
+@pytest.mark.parametrize("text", ["12/05/2026", "3/11/27", "1210512026"])
+def test_the_slashes_of_a_date_are_not_ones(text):
     assert read_text(page(text)).text == text
 
 
@@ -148,6 +153,12 @@ def test_blank_and_noisy_pages_give_no_text(rng):
     for picture in pages:
         reading = read_text(picture)
         assert (reading.text, reading.glyphs) == ("", [])
+
+
+def test_noise_in_a_thumbnail_gives_no_text():
+    rng = np.random.default_rng(5)
+    for _ in range(12):
+        assert read_text(rng.integers(0, 256, (28, 28)).astype(np.uint8)).text == ""
 
 
 def test_a_page_of_too_many_marks_is_refused():

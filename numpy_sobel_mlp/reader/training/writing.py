@@ -149,7 +149,7 @@ def _real(glyphs: Array, height: int, rng: Generator) -> Array:
 @functools.lru_cache(maxsize=20_000)
 def _printed(character: str, font: Path, height: int) -> Array:
     canvas = Image.new("L", (2 * height, 2 * height))
-    face = ImageFont.truetype(font, round(1.4 * height))
+    face = ImageFont.truetype(str(font), round(1.4 * height))
     ImageDraw.Draw(canvas).text((height, height), character, fill=255, font=face, anchor="mm")
     return np.pad(_trim(np.asarray(canvas)), 2)
 
