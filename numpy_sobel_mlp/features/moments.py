@@ -21,7 +21,8 @@ class Straighten(Resample):
         self.spread = spread  # in 28ths of the side
 
     def points(self, x: Array) -> Array:
-        sums = x.reshape(len(x), -1) @ _POWERS
+        # A product for each image: one large one would wake BLAS's threads, to fight with ours.
+        sums = (x.reshape(len(x), 1, -1) @ _POWERS)[:, 0]
         _, mx, my, xx, xy, yy = (sums / (sums[:, :1] + 1e-6)).T
         var_y = yy - my * my + 0.25  # even a single pixel has some extent
         slant = (xy - mx * my) / var_y
