@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from numpy_sobel_mlp import RECIPES, Callback, InputError, ReLU, load_model, train_recipe
+from numpy_sobel_mlp import RECIPES, Callback, Dataset, InputError, ReLU, load_model, train_recipe
 from numpy_sobel_mlp.pieces import LIBRARY
 
 
@@ -32,6 +32,16 @@ def test_the_same_seed_gives_the_same_file(few, tmp_path):
 )
 def test_recipes_learn_the_sample(recipe, least, sample):
     assert train_recipe(recipe, sample, verbose=False).test_accuracy >= least
+
+
+@pytest.mark.parametrize(
+    ("classes", "settings", "epochs"),
+    [(10, {}, 4), (11, {}, 8), (11, {"epochs": 3}, 3), (10, {"min_steps": 21}, 11)],
+)
+def test_how_long_directions_trains(few, classes, settings, epochs):
+    data = Dataset(few.images, np.arange(600) % classes, list("abcdefghijk")[:classes])
+    run = train_recipe("directions", data, verbose=False, **{"min_steps": 0} | settings)
+    assert len(run.history["loss"]) == epochs
 
 
 def test_an_interruption_keeps_the_best_epoch(few):

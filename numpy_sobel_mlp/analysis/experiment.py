@@ -131,7 +131,7 @@ def choose_recipe(recipe: str | Recipe, settings: dict[str, Any]) -> Recipe:
         if key not in known:
             raise InputError(f"this recipe has no setting {key!r}, only {', '.join(known)}.")
     if "epochs" in settings:
-        settings = {"min_steps": 0, "steps_per_class": 0} | settings  # exactly that many
+        settings = {"min_steps": 0, "extra_epochs": 0} | settings  # exactly that many
     return dataclasses.replace(chosen, **settings)
 
 

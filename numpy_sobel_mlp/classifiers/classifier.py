@@ -29,6 +29,14 @@ class Record:
     tested: Array = field(repr=False)  # one bit for each image of the data: in the test set?
     seen: Array | None = field(default=None, repr=False)  # fingerprints of all the others
 
+    def __post_init__(self) -> None:
+        """A record may come from a damaged file."""
+        texts = all(isinstance(text, str) for text in (self.recipe, self.source, self.digest))
+        epochs = {len([float(value) for value in values]) for values in self.history.values()}
+        curves = not self.history or (len(epochs) == 1 and {"loss", "accuracy"} <= {*self.history})
+        if not texts or not curves or (self.seen is not None and self.seen.dtype != np.uint64):
+            raise ValueError("the record of training is damaged")
+
 
 class Classifier:
     """Images in, a score for each class out. It carries its own encoding and class names."""

@@ -46,7 +46,7 @@ class NetworkRecipe:
     batch_size: int = 128
     epochs: int = 50
     min_steps: int = 350  # on small data, train at least this long. An epoch of MNIST is 394
-    steps_per_class: int = 0  # another floor: more classes take longer to learn
+    extra_epochs: int = 0  # for more than ten classes, which take longer to learn
     smoothing: float = 0.0
     distortion: Distortion | None = None
 
@@ -73,7 +73,7 @@ class NetworkRecipe:
         loss = use(nn.SoftmaxCrossEntropy)()
         history, best = nn.History(), _BestSoFar()
         steps = math.ceil(len(images) / self.batch_size)
-        least = max(self.min_steps, self.steps_per_class * len(job.classes))
+        epochs = self.epochs + self.extra_epochs * (len(job.classes) > 10)
         x = Distorted(images, encoding, self.distortion, rng) if self.distortion else None
         try:
             nn.fit(
@@ -81,7 +81,7 @@ class NetworkRecipe:
                 x or encoding(images),
                 labels,
                 self.batch_size,
-                max(self.epochs, math.ceil(least / steps)),
+                max(epochs, math.ceil(self.min_steps / steps)),
                 job.verbose,
                 [history, best, *self._callbacks(typical, steps, use), *job.callbacks],
                 validation_data=(encoding(job.validation[0]), job.validation[1]),

@@ -56,7 +56,7 @@ RECIPES: dict[str, Recipe] = {
     "paper": NetworkRecipe(),
     "pixels": NetworkRecipe(encoding="pixels"),
     # Past it.
-    "directions": replace(_DIRECTIONS, steps_per_class=40),
+    "directions": replace(_DIRECTIONS, extra_epochs=4),
     "best": replace(
         _DIRECTIONS,
         encoding="two-views",

@@ -1,5 +1,6 @@
 """From a name or a path to a Dataset."""
 
+import os
 import zipfile
 import zlib
 from pathlib import Path
@@ -27,7 +28,7 @@ def load_dataset(name_or_path: PathLike = "sample") -> Dataset:
     if isinstance(name_or_path, str) and name_or_path in NAMES:
         source, parts = name_or_path, _named(name_or_path)
     else:
-        path = Path(name_or_path).expanduser()
+        path = Path(os.path.expanduser(name_or_path))
         source, parts = str(path.resolve()), _from_path(path)
     data = assemble(parts)
     data.source = source

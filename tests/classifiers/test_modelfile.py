@@ -97,6 +97,8 @@ def test_a_full_disk_leaves_the_old_file_whole(saved, few, monkeypatch):
         (lambda header, arrays: header.update(format="other"), "not a numpy_sobel_mlp model"),
         (lambda header, arrays: header.update(encoding="pixels"), "damaged"),
         (lambda header, arrays: header["classes"].pop(), "damaged"),
+        (lambda header, arrays: header["record"].update(source=[[]]), "damaged"),
+        (lambda header, arrays: header["record"]["history"].pop("loss"), "damaged"),
         (lambda header, arrays: arrays.pop("learnt/1.var"), "damaged"),
         (lambda header, arrays: arrays["learnt/0.W"].fill(np.nan), "damaged"),
         (lambda header, arrays: arrays.update(extra=np.array([print])), "pickled"),
