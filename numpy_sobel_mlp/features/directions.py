@@ -1,5 +1,7 @@
 """Sorting edges by the way they face (Liu, Nakashima, Sako and Fujisawa, 2003)."""
 
+import functools
+
 import numpy as np
 
 from ..nn import Array, Layer
@@ -41,7 +43,11 @@ class Directions(Layer):
 
     def _share(self, side: int, like: Array) -> Array:
         """(count, 2). Row d times a gradient is d's share, when paired with d + side."""
-        step = side * 2 * np.pi / self.count
-        neighbour = 2 * np.pi / self.count * np.arange(self.count) + step
-        across = np.array([np.sin(neighbour), -np.cos(neighbour)]).T
-        return (across / np.sin(step)).astype(like.dtype)
+        return _shares(self.count, side).astype(like.dtype)
+
+
+@functools.cache
+def _shares(count: int, side: int) -> Array:
+    step = side * 2 * np.pi / count
+    neighbour = 2 * np.pi / count * np.arange(count) + step
+    return np.array([np.sin(neighbour), -np.cos(neighbour)]).T / np.sin(step)
