@@ -1,9 +1,12 @@
 """Writing files so that nothing is ever lost or left half written."""
 
 import contextlib
+import errno
+import glob
 import itertools
 import os
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +15,8 @@ from typing import BinaryIO
 from .errors import InputError
 
 PathLike = str | os.PathLike[str]
+DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EPERM, errno.EROFS)
+STALE = 30  # seconds. A draft that has not grown for so long was left by a killed process
 
 
 @contextlib.contextmanager
@@ -25,8 +30,15 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         os.replace(draft, path)
+    except OSError as error:
+        if error.errno in DISK_FAULTS and error.filename in (None, str(draft)):
+            error.filename = str(path)  # the name that the user knows
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        for left in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.part"):
+            with contextlib.suppress(OSError):
+                if left == draft or time.time() - left.stat().st_mtime > STALE:
+                    left.unlink()
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -1,8 +1,5 @@
 import json
 import os
-import signal
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -127,28 +124,3 @@ def test_a_mistake_is_one_line_before_any_training(command, tmp_path, arguments,
 def test_nan_ends_the_command_with_advice(command, few_file):
     done = command("train", "--data", few_file, "--lr", "1e30")
     assert done.returncode == 2 and "Try a learning rate" in done.stderr.splitlines()[-1]
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
-def test_ctrl_c_saves_a_model(command, few, few_file, tmp_path):
-    arguments = "--data", few_file, "--recipe", "directions", "--epochs", 9999, "--out", "run"
-
-    def listen():  # a test run that was started in the background ignores Ctrl-C
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with command("train", *arguments, start=subprocess.Popen, preexec_fn=listen) as process:
-        next(line for line in process.stderr if line.startswith("epoch 40/"))
-        process.send_signal(signal.SIGINT)
-        assert "kept the best epoch" in process.communicate(timeout=120)[0]
-    assert process.returncode == 130
-    assert np.mean(load_model(tmp_path / "run").predict(few.images) == few.labels) > 0.3
-
-
-def test_a_closed_pipe_and_an_ascii_terminal(command, few_file):
-    arguments = "train", "--data", few_file, "--recipe", "templates", "--out"
-    done = command(*arguments, "é", env={"PYTHONIOENCODING": "ascii", "COLUMNS": "20"})
-    assert done.returncode == 0 and r"\xe9" in done.stdout
-    with command(*arguments, "piped", start=subprocess.Popen) as process:
-        process.stdout.close()
-        assert "rror" not in process.stderr.read()

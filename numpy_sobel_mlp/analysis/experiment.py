@@ -19,11 +19,12 @@ from ..classifiers.recipes import RECIPES, Recipe
 from ..data import Dataset, Split, load_dataset, split_dataset
 from ..data.splits import digest, fingerprints
 from ..errors import InputError
-from ..files import PathLike, output_folder, write_text
+from ..files import PathLike, atomic_write, output_folder
 from ..nn import Array, Callback
 from ..pieces import Pieces
 
-RESULTS = ["model.npz", "metrics.json", "curves.png", "confusion.png", "mistakes.png"]
+PICTURES = ["curves.png", "confusion.png", "mistakes.png"]
+RESULTS = ["model.npz", "metrics.json", *PICTURES]
 
 
 @dataclass
@@ -42,9 +43,16 @@ class Run:
         return self.metrics.get("history", {})
 
     def save(self, folder: Path) -> None:
-        """Write the model, its metrics and its pictures into `folder`, the model first."""
-        save_model(self.model, folder / "model.npz")
-        write_text(folder / "metrics.json", json.dumps(self.metrics, indent=2) + "\n")
+        """Write the model, its metrics and its pictures into `folder`.
+
+        An earlier run there stays whole until both the model and its metrics are on the disk.
+        """
+        with atomic_write(folder / "metrics.json") as file:
+            file.write(json.dumps(self.metrics, indent=2).encode() + b"\n")
+            file.flush()
+            save_model(self.model, folder / "model.npz")
+        for name in PICTURES:
+            (folder / name).unlink(missing_ok=True)
         from . import plots  # Matplotlib is slow to import
 
         images, labels = self.data.images[self.split.test], self.data.labels[self.split.test]
@@ -53,8 +61,6 @@ class Run:
         plots.save(plots.worst_mistakes(images, labels, scores, classes), folder / "mistakes.png")
         if self.history:
             plots.save(plots.curves(self.history), folder / "curves.png")
-        else:
-            (folder / "curves.png").unlink(missing_ok=True)  # an overwritten run's
 
 
 def train_recipe(

@@ -1,6 +1,5 @@
 """Download MNIST or EMNIST. Files that are already there are left alone."""
 
-import errno
 import hashlib
 import http.client
 import sys
@@ -10,12 +9,11 @@ from pathlib import Path
 from .. import __version__
 from ..command import Parser
 from ..errors import InputError
-from ..files import atomic_write
+from ..files import DISK_FAULTS, atomic_write
 from ..nn.progress import StatusLine
 from .sources import SOURCES, Source, data_folder
 
 TIMEOUT = 20  # seconds of silence before a mirror is given up
-DISK_FAULTS = (errno.ENOSPC, errno.EACCES, errno.EPERM, errno.EROFS, errno.EFBIG)
 
 
 def download(name: str) -> list[Path]:
