@@ -5,6 +5,7 @@ goes nowhere, input() finds nothing, and the process ends if they overrun or alt
 """
 
 import builtins
+import contextlib
 import dataclasses
 import json
 import math
@@ -24,6 +25,7 @@ from ..saved.judge import judge
 TIMED_OUT = 124  # the exit status
 TICK = 0.1
 MAX_DIAGNOSIS = 4000
+MAX_MEMORY = 4 << 30  # bytes; enough to import a deep-learning library
 
 
 class Watchdog(threading.Thread):
@@ -70,12 +72,22 @@ def _settings() -> object:
     return np.geterr(), sys.getrecursionlimit(), threading.active_count()
 
 
+def _limit_memory() -> None:
+    """A huge array then gives one student a MemoryError, and does not freeze the machine."""
+    if sys.platform == "linux":  # other systems have no such limit, or ignore it
+        import resource
+
+        with contextlib.suppress(ValueError):  # it is lower already
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+
+
 def main(seconds: float, files: list[str]) -> None:
     jobs, replies = open(os.dup(0), "rb"), open(os.dup(1), "w")  # noqa: SIM115
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     for file in files:
         load_exercises(Path(file))
+    _limit_memory()
     watchdog = Watchdog(daemon=True)
     watchdog.start()
     surroundings, settings = Surroundings(), _settings()

@@ -102,6 +102,13 @@ def test_one_students_accident_costs_nothing_else():
     assert rows["z"]["total"] == "3"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits a process's memory")
+def test_a_huge_array_is_one_students_error():
+    greedy = RELU.replace(FIRST, f"{FIRST}\n        np.empty(5 << 30, np.uint8)")
+    assert column(grade({"a.py": greedy, "b.py": RELU}), "total") == {"a": "0", "b": "1"}
+    assert "MemoryError" in read("feedback/a-feedback.txt")
+
+
 def test_the_best_attempt_counts_even_beside_one_that_stalls():
     stalls = RELU.replace(FIRST, "while True: pass")
     files = {"a/1.py": DENSE, "a/2.py": AVERAGED, "a/3.ipynb": notebook(RELU, stalls)}
