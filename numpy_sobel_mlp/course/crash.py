@@ -9,6 +9,27 @@ from typing import Any
 import numpy as np
 
 _COURSE = str(Path(__file__).parent)
+# What an error says, what the student's line holds, and what to tell them.
+_NUMPY_SLIPS = (
+    ("bitwise_xor|for \\^", r"\^", "In Python a power is `x**2`. `^` is something else."),
+    (
+        "truth value of an array",
+        r"(?<![\w.])(max|min)\(",
+        "Python's `max` and `min` choose one whole argument. "
+        "`np.maximum` and `np.minimum` choose entry by entry.",
+    ),
+    (
+        "truth value of an array",
+        r"\b(if|and|or)\b",
+        "`if`, `and` and `or` need a single True or False, and this has one for each entry. "
+        "Use `np.where(condition, a, b)`, `&` and `|`.",
+    ),
+    (
+        "converted to Python scalars",
+        r"\bmath\.",
+        "`math` takes one number at a time. For an array, use NumPy's function, as in `np.exp`.",
+    ),
+)
 
 
 class Crash:
@@ -56,6 +77,9 @@ class Crash:
         error, name = self.error, getattr(self.error, "name", None)
         if isinstance(error, TypeError) and "argument" in str(error) and not self.variables:
             return "Give the method the same arguments as the stub has, with `self` first."
+        for said, written, advice in _NUMPY_SLIPS:
+            if re.search(said, str(error)) and re.search(written, self.line):
+                return advice
         if not isinstance(error, NameError | AttributeError):
             return ""
         if isinstance(error, UnboundLocalError):

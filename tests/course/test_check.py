@@ -1,5 +1,6 @@
 """What a student reads in a report, above all when the mistake has no name."""
 
+import runpy
 import subprocess
 import sys
 
@@ -85,6 +86,21 @@ def test_a_mistake_with_no_name_is_still_localised(edit, words):
     cls = student(Dense, edit)
     assert check(cls).mistake is None and not check(cls).passed
     assert words in said(cls)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("max(0, x)", "`np.maximum`"),
+        ("x if x > 0 else 0", "`np.where("),
+        ("(x + (x ^ 2) ** 0.5) / 2", "a power is `x**2`"),
+        ("(x + math.fabs(x)) / 2", "one number at a time"),
+    ],
+)
+def test_python_where_numpy_is_needed(line, words, tmp_path):
+    source = "import math\nfrom numpy_sobel_mlp import ReLU\nclass Mine(ReLU):\n"
+    (tmp_path / "mine.py").write_text(f"{source} def forward(self, x, training): return {line}")
+    assert words in said(runpy.run_path(str(tmp_path / "mine.py"))["Mine"])
 
 
 def test_an_exception_shows_the_line_and_its_shapes():
