@@ -76,16 +76,7 @@ MISTAKES = (
         ),
         monitors.NEVER_RESET,
     ),
-    Mistake(
-        "early-stopping/wrong-direction",
-        "You take the wrong direction for better: an accuracy should rise, and a loss fall.",
-        (
-            "Accuracy goes from 0.90 to 0.95. Which branch of your code runs?",
-            "The same callback may watch either kind of number, and `self.mode` says which.",
-            "`self.improves(value)` makes the comparison the right way round for both.",
-        ),
-        monitors.WRONG_WAY,
-    ),
+    monitors.wrong_direction("early-stopping"),
     Mistake(
         "early-stopping/best-not-kept",
         "You do not compare each epoch with the best one so far.",

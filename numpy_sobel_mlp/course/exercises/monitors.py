@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...nn import SGD, BatchNorm, EarlyStopping, ReduceLROnPlateau, Sequential
-from ..mistake import Case
+from ..mistake import Case, Mistake
 from ..trial import Trial
 
 # A run, epoch by epoch: + is a new best, - is worse than the best, = ties with it, and
@@ -75,12 +75,6 @@ def keeps_no_record(case: Case) -> bool:
 
 _LIBRARYS = {*vars(EarlyStopping()), *vars(ReduceLROnPlateau()), "model", "params", "best_weights"}
 IMPROVES, RESET = "self.improves(value)", "self.best, self.wait = value, 0"
-WRONG_WAY = [
-    {IMPROVES: "value < abs(self.best)"},
-    {IMPROVES: "value < self.best"},
-    {IMPROVES: "value > self.best or self.best == math.inf"},
-    {IMPROVES: "value > self.best"},
-]
 TIES = [{IMPROVES: f"{IMPROVES} or value == self.best"}]
 NO_MIN_DELTA = {IMPROVES: 'value > self.best if self.mode == "max" else value < self.best'}
 OFF_BY_ONE = [
@@ -89,3 +83,21 @@ OFF_BY_ONE = [
 ]
 NEVER_RESET = [{RESET: "self.best = value"}]
 BEST_IS_LAST = {"self.wait += 1": "self.best, self.wait = value, self.wait + 1"}
+
+
+def wrong_direction(exercise: str) -> Mistake:
+    return Mistake(
+        f"{exercise}/wrong-direction",
+        "You take the wrong direction for better: an accuracy should rise, and a loss fall.",
+        (
+            "Accuracy goes from 0.90 to 0.95. Which branch of your code runs?",
+            "The same callback may watch either kind of number, and `self.mode` says which.",
+            "`self.improves(value)` makes the comparison the right way round for both.",
+        ),
+        [
+            {IMPROVES: "value < abs(self.best)"},
+            {IMPROVES: "value < self.best"},
+            {IMPROVES: "value > self.best or self.best == math.inf"},
+            {IMPROVES: "value > self.best"},
+        ],
+    )
