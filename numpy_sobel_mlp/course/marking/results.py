@@ -90,9 +90,6 @@ class Gradebook:
             row |= {column: number(mark) for column, mark in marks.items()}
             row["notes"] = ". ".join(result.notes())
         self._write_rows(folder / "marks.csv")  # first, since a spreadsheet may have it locked
-        if len(changed) == len(self.results):  # any other feedback is of an overwritten run
-            for stale in (folder / "feedback").glob("*-feedback*.txt"):
-                stale.unlink()
         for result in changed:
             write_text(folder / "feedback" / result.feedback, feedback(result, self.points))
         results = list(self.results.values())
@@ -100,6 +97,10 @@ class Gradebook:
         record |= {"strays": self.strays, "results": [dataclasses.asdict(r) for r in results]}
         write_text(folder / RECORD, json.dumps(record))
         write_text(folder / "class.html", overview(results, self.points, self.strays))
+        if len(changed) == len(self.results):  # any other feedback is of an overwritten run
+            for file in (folder / "feedback").glob("*-feedback*.txt"):
+                if file.name.lower() not in taken:
+                    file.unlink()
 
     def _write_rows(self, path: Path) -> None:
         text = io.StringIO()

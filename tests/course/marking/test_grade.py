@@ -14,6 +14,7 @@ from test_submissions import lay_out
 from numpy_sobel_mlp import InputError, __version__
 from numpy_sobel_mlp.course import EXERCISES, load_exercises
 from numpy_sobel_mlp.course.handout import lessons_folder
+from numpy_sobel_mlp.course.marking import results
 from numpy_sobel_mlp.course.recording import record
 from numpy_sobel_mlp.grade import main
 
@@ -157,6 +158,17 @@ def test_regrading_keeps_the_others_and_the_instructors_edits():
     Path("out/marks.csv").write_bytes(edited.replace(b",", b";"))
     with pytest.raises(InputError, match="commas"):
         main(["in", "--out", "out", "--regrade"])
+
+
+def test_earlier_feedback_goes_only_once_the_new_is_written(monkeypatch):
+    grade({"ann.py": DENSE, "bo.py": DENSE})
+    Path("in/bo.py").unlink()
+    with monkeypatch.context() as full_disk, pytest.raises(ZeroDivisionError):
+        full_disk.setattr(results, "write_text", lambda *_: 1 / 0)
+        grade({}, "--overwrite")
+    assert sorted(os.listdir("out/feedback")) == ["ann-feedback.txt", "bo-feedback.txt"]
+    grade({}, "--overwrite")
+    assert os.listdir("out/feedback") == ["ann-feedback.txt"]
 
 
 def test_regrading_a_students_own_folder_keeps_their_row():
