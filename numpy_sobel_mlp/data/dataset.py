@@ -51,7 +51,8 @@ def assemble(parts: list[Part]) -> Dataset:
     classes = sorted(set(tidy), key=_numbers_first)
     order = np.array([classes.index(name) for name in tidy])
     held = len(labels[1]) if len(parts) > 1 else 0
-    return Dataset(np.concatenate(images), order[indices], classes, official_test=held)
+    joined = np.concatenate(images) if held else np.ascontiguousarray(images[0])
+    return Dataset(joined, order[indices], classes, official_test=held)
 
 
 def check_count(count: int, name: object) -> None:

@@ -1,6 +1,7 @@
 """Encodings: the ways of turning a 28 x 28 image into a row of numbers."""
 
 import functools
+import math
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -87,7 +88,7 @@ class Encoding:
 
     @property
     def size(self) -> int:
-        return int(np.prod(self.shape))
+        return math.prod(self.shape)
 
     def __call__(
         self,

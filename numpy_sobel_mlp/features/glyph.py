@@ -4,11 +4,11 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from .ink import EIGHT_NEIGHBOURS, darkness_of_ink, find_ink
-from .morphology import brightest
+from .ink import darkness_of_ink, find_ink
+from .morphology import EIGHT_NEIGHBOURS, brightest
 from .picture import Grey, Picture, enlarge, load_picture
+from .warp import SIDE
 
-SIZE = 28
 BOX = 20  # the longer side of the ink
 PEN = 2.2  # thinner strokes are thickened to this
 
@@ -22,16 +22,16 @@ def to_glyph(ink: Grey) -> Grey:
     scale = (2 * BOX - 2) / max(ink.shape)
     height, width = (max(1, round(side * scale)) for side in ink.shape)
     fitted = np.asarray(Image.fromarray(ink).resize((width, height), Image.Resampling.BILINEAR))
-    large = np.zeros((2 * SIZE, 2 * SIZE), dtype=np.float32)
+    large = np.zeros((2 * SIDE, 2 * SIDE), dtype=np.float32)
     if not (peak := int(fitted.max())):
-        return np.zeros((SIZE, SIZE), dtype=np.uint8)
+        return np.zeros((SIDE, SIDE), dtype=np.uint8)
     fitted = np.minimum(fitted * np.float32(1.25 / peak), 1)
 
     area = float(fitted.sum())
     middle_row = fitted.sum(axis=1) @ np.arange(height) / area  # the centre of mass
     middle_column = fitted.sum(axis=0) @ np.arange(width) / area
-    top = min(max(round(SIZE - float(middle_row)), 2), 2 * SIZE - height - 2)
-    left = min(max(round(SIZE - float(middle_column)), 2), 2 * SIZE - width - 2)
+    top = min(max(round(SIDE - float(middle_row)), 2), 2 * SIDE - height - 2)
+    left = min(max(round(SIDE - float(middle_column)), 2), 2 * SIDE - width - 2)
     large[top : top + height, left : left + width] = fitted
 
     # A stroke's area is its length times its width, and its outline is twice its length.
@@ -55,7 +55,7 @@ def glyph_from_picture(picture: Picture) -> Grey:
     ink = find_ink(enlarge(grey)[0], dark=darkness_of_ink(grey) >= 0).strength
     labels, count = ndimage.label(ink, EIGHT_NEIGHBOURS)
     if count == 0:
-        return np.zeros((SIZE, SIZE), dtype=np.uint8)
+        return np.zeros((SIDE, SIDE), dtype=np.uint8)
     areas = np.bincount(labels[ink > 0])
     kept = (areas > 0.04 * areas.max())[labels]  # the dot of an i stays; a speck goes
     (box,) = ndimage.find_objects(kept.astype(np.uint8))
@@ -64,9 +64,11 @@ def glyph_from_picture(picture: Picture) -> Grey:
 
 def _is_glyph(grey: Grey) -> bool:
     """Is this 28×28, with bright ink of a good size near the middle of a black ground?"""
-    if grey.shape != (SIZE, SIZE) or np.percentile(grey, 35) > 8 or grey.max() < 128:
+    mostly_lit = np.count_nonzero(grey > 8) > 0.65 * grey.size
+    if grey.shape != (SIDE, SIDE) or mostly_lit or grey.max() < 128:
         return False
     border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
-    ink = np.argwhere(grey > 32)
-    centred = np.abs(ink.mean(axis=0) - SIZE / 2).max() < 6
-    return bool(border.mean() < 32 and centred and np.ptp(ink, axis=0).max() >= 12)
+    ink = np.nonzero(grey > 32)  # its rows, and its columns
+    centred = all(abs(places.sum() / len(places) - SIDE / 2) < 6 for places in ink)
+    large = any(places.max() - places.min() >= 12 for places in ink)
+    return bool(border.sum() < 32 * len(border) and centred and large)

@@ -6,11 +6,10 @@ import numpy as np
 from PIL import Image, ImageFilter
 from scipy import ndimage
 
-from .morphology import Pixels, brightest, darkest, runs
+from .morphology import EIGHT_NEIGHBOURS, Pixels, brightest, darkest, runs
 from .picture import Grey
 from .rules import erase_rules
 
-EIGHT_NEIGHBOURS = np.ones((3, 3), dtype=bool)
 EDGE = 0.45  # a stroke ends where it fades to this share of the darkest ink nearby
 FAINTEST = 12  # out of 255: a weaker contrast than this is never ink
 

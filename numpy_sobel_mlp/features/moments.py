@@ -28,6 +28,6 @@ class Straighten(Resample):
         slant = (xy - mx * my) / var_y
         var_x = xx - mx * mx + 0.25 - slant * slant * var_y  # what is left once upright
         larger = np.maximum(var_x, var_y)
-        sx, sy = (np.stack([var_x, var_y]) * larger) ** 0.25 / self.spread
-        matrix = np.stack([sx, slant * sy, 0 * sx, sy], axis=1).reshape(-1, 2, 2)
-        return matrix @ self.grid + np.stack([mx, my], axis=1)[:, :, None]
+        sx, sy = (np.array([var_x, var_y]) * larger) ** 0.25 / self.spread
+        matrix = np.array([sx, slant * sy, 0 * sx, sy]).T.reshape(-1, 2, 2)
+        return matrix @ self.grid + np.array([mx, my]).T[:, :, None]

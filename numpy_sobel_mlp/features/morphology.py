@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Pixels = NDArray[Any]
+EIGHT_NEIGHBOURS = np.ones((3, 3), dtype=bool)  # pixels that touch by a side or a corner
 
 
 def brightest(picture: Pixels, height: int, width: int) -> Pixels:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from .morphology import Pixels, brightest, darkest, runs
+from .morphology import EIGHT_NEIGHBOURS, Pixels, brightest, darkest, runs
 from .picture import Grey
 
 SLENDERNESS = 16  # a rule is at least this many times longer than it is thick
@@ -123,7 +123,7 @@ def _erase(contrast: Grey, across: list[_Line], down: list[_Line]) -> Grey:
 def _writing_height(contrast: Grey, faintest: float) -> float:
     """The height of the mark that a typical drop of ink belongs to, or 0 if there is none."""
     inked = contrast > 2 * faintest
-    labels, count = ndimage.label(inked, np.ones((3, 3)))
+    labels, count = ndimage.label(inked, EIGHT_NEIGHBOURS)
     if count == 0:
         return 0
     heights = np.array([rows.stop - rows.start for rows, _ in ndimage.find_objects(labels)])

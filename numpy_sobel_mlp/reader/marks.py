@@ -9,8 +9,8 @@ from scipy import ndimage
 
 from ..errors import InputError
 from ..features.glyph import to_glyph
-from ..features.ink import EIGHT_NEIGHBOURS, Ink
-from ..features.morphology import brightest
+from ..features.ink import Ink
+from ..features.morphology import EIGHT_NEIGHBOURS, brightest
 from ..features.picture import Grey
 
 MOST_MARKS = 8_000

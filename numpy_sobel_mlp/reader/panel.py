@@ -13,11 +13,11 @@ from ..classifiers.network_recipe import Job
 from ..classifiers.recipes import RECIPES
 from ..data import load_dataset
 from ..errors import InputError
-from ..features.glyph import SIZE
 from ..features.sobel import Sobel
+from ..features.warp import SIDE
 from ..nn import Array
 from ..pieces import LIBRARY
-from .judge import bundled_model, confidences
+from .judge import UNREADABLE, bundled_model, confidences
 from .page import read_text, rename
 from .text import spell
 
@@ -34,7 +34,7 @@ class Panel:
         self.name = path or f"bundled {alphabet} model"
         self.rivals = {}
         sample = load_dataset("sample")
-        if set(self.model.classes) - {"?"} <= set(sample.classes):  # the sample has digits only
+        if set(self.model.classes) - {UNREADABLE} <= set(sample.classes):  # the sample has digits only
             rng = np.random.default_rng(0)
             rows = rng.permutation(len(sample))[:RIVAL_IMAGES]
             data = sample.images[rows], sample.labels[rows]
@@ -62,9 +62,9 @@ class Panel:
 
     def explain(self, pixels: bytes) -> dict[str, Any]:
         """The maps and the class scores of one glyph."""
-        if len(pixels) != SIZE * SIZE:
-            raise InputError(f"a glyph is {SIZE * SIZE} bytes, not {len(pixels)}.")
-        glyph = np.frombuffer(pixels, dtype=np.uint8).reshape(1, SIZE, SIZE)
+        if len(pixels) != SIDE * SIDE:
+            raise InputError(f"a glyph is {SIDE * SIDE} bytes, not {len(pixels)}.")
+        glyph = np.frombuffer(pixels, dtype=np.uint8).reshape(1, SIDE, SIDE)
         gx, gy = Sobel().forward(glyph, False)[0]
         maps = {"glyph": glyph[0], "gx": gx, "gy": gy, "saliency": saliency(self.model, glyph)[0]}
         scores = confidences(self.model, glyph)[0].tolist()
