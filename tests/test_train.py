@@ -4,7 +4,7 @@ import os
 import numpy as np
 import pytest
 
-from numpy_sobel_mlp import RECIPES, Callback, Dataset, InputError, ReLU, load_model, train_recipe
+from numpy_sobel_mlp import RECIPES, Callback, Dataset, InputError, ReLU, train_recipe
 from numpy_sobel_mlp.pieces import LIBRARY
 
 

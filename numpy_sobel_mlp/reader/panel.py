@@ -34,7 +34,7 @@ class Panel:
         self.name = path or f"bundled {alphabet} model"
         self.rivals = {}
         sample = load_dataset("sample")
-        if set(self.model.classes) - {UNREADABLE} <= set(sample.classes):  # the sample has digits only
+        if set(self.model.classes) - {UNREADABLE} <= set(sample.classes):  # it has digits only
             rng = np.random.default_rng(0)
             rows = rng.permutation(len(sample))[:RIVAL_IMAGES]
             data = sample.images[rows], sample.labels[rows]

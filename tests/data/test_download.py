@@ -1,8 +1,14 @@
 """The downloader, against a server on this machine that misbehaves in each known way."""
 
+import contextlib
 import hashlib
+import random
+import subprocess
+import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +18,7 @@ from numpy_sobel_mlp import InputError, load_dataset
 from numpy_sobel_mlp.data import download
 from numpy_sobel_mlp.data.sources import SOURCES, Source
 
+ROOT = Path(__file__).parents[2]
 FILES = {
     "train-images-idx3-ubyte.gz": idx_bytes(np.ones((6, 28, 28)) * 9, zipped=True),
     "train-labels-idx1-ubyte.gz": idx_bytes(np.arange(6), zipped=True),
@@ -30,6 +37,12 @@ class Mirror(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/html" if fault == "html" else "application/gzip")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
+        if fault == "slow":
+            with contextlib.suppress(ConnectionError):
+                for byte in body:
+                    self.wfile.write(bytes([byte]))
+                    self.server.done.wait(0.004)
+            return
         self.wfile.write({"cut": body[:10], "corrupt": body[::-1]}.get(fault, body))
 
     def log_message(self, *arguments):
@@ -82,6 +95,25 @@ def test_a_failure_leaves_no_file_and_says_what_to_put_where(mirrors, tmp_path, 
         download.main(["mnist"])
     assert all(part in str(caught.value) for part in [*FILES, str(tmp_path / "mnist")])
     assert not list((tmp_path / "mnist").iterdir())
+
+
+@pytest.mark.slow
+def test_a_killed_download_leaves_whole_files_or_none(mirrors, tmp_path):
+    asked, r, outcomes = mirrors("slow"), random.Random(0), []
+    code = "from numpy_sobel_mlp.data import download as d; from numpy_sobel_mlp.data.sources"
+    code += f" import Source; d.SOURCES['mnist'] = {SOURCES['mnist']!r}; d.main([])"
+    while len(outcomes) < 6 and len(FILES) not in outcomes:
+        asked.clear()
+        with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT) as process:
+            while not asked and process.poll() is None:
+                time.sleep(0.002)
+            time.sleep(r.uniform(0, 0.3) if outcomes else 0)
+            process.kill()
+        found = {path.name: path.read_bytes() for path in tmp_path.glob("mnist/[!.]*")}
+        assert asked and found.items() <= FILES.items()
+        outcomes.append(len(found))
+    assert min(outcomes) < len(FILES)
+    assert load_dataset("mnist").labels.tolist() == [0, 1, 2, 3, 4, 5]
 
 
 def test_a_data_folder_that_cannot_be_made(mirrors, tmp_path):
