@@ -49,10 +49,11 @@ def run(main: Callable[[], int | None]) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status = main()
-        sys.stdout.flush()
-    except BrokenPipeError:  # as in `... | head`; Python's last flush must not fail again
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        try:
+            status = main()
+        finally:  # also after --help, which exits by itself
+            _flush()
+    except BrokenPipeError:  # as in `... | head`
         status = 141
     except (InputError, OSError, FloatingPointError) as error:
         complain(error)
@@ -64,3 +65,13 @@ def run(main: Callable[[], int | None]) -> NoReturn:
         print("\nInterrupted.", file=sys.stderr)
         status = 130
     sys.exit(status)
+
+
+def _flush() -> None:
+    """Send what is left of the output now. Python's own last try would fail with a traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            raise

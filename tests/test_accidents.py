@@ -84,10 +84,16 @@ def test_ctrl_c_saves_a_model(command, few, few_file, tmp_path):
     assert np.mean(load_model(tmp_path / "run").predict(few.images) == few.labels) > 0.3
 
 
-def test_a_closed_pipe_and_an_ascii_terminal(command, few_file):
-    arguments = "train", "--data", few_file, "--recipe", "templates", "--out"
-    done = command(*arguments, "é", env={"PYTHONIOENCODING": "ascii", "COLUMNS": "20"})
+def test_a_narrow_ascii_terminal(command, few_file):
+    arguments = "train", "--data", few_file, "--recipe", "templates", "--out", "é"
+    done = command(*arguments, env={"PYTHONIOENCODING": "ascii", "COLUMNS": "20"})
     assert done.returncode == 0 and r"\xe9" in done.stdout
-    with command(*arguments, "piped", start=subprocess.Popen) as process:
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["--recipe", "templates"]])
+def test_a_closed_pipe(command, arguments):
+    buffered = {"PYTHONUNBUFFERED": ""}
+    with command("train", *arguments, env=buffered, start=subprocess.Popen) as process:
         process.stdout.close()
         assert "rror" not in process.stderr.read()
+    assert process.returncode == 141
