@@ -113,6 +113,7 @@ class Gradebook:
 
 
 def _as_text(cell: str) -> str:
+    cell = cell.encode("utf-8", "backslashreplace").decode()  # a file name in another encoding
     printable = "".join(character if character.isprintable() else " " for character in cell)
     return FORMULA.sub(r"\1'", printable)
 

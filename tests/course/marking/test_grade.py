@@ -143,6 +143,12 @@ def test_students_text_stays_text(tmp_path):
     assert len(os.listdir("out/feedback")) == 7
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name is always text")
+def test_names_that_are_not_utf8_keep_their_own_rows():
+    rows = grade({"Ren\udce9.py": DENSE, "Ren\udce8.py": AVERAGED})
+    assert column(rows, "dense") == {r"Ren\udce9": "1", r"Ren\udce8": "0.75"}
+
+
 def test_regrading_keeps_the_others_and_the_instructors_edits():
     grade({"ann.py": AVERAGED, "bo.py": AVERAGED})
     edited = (
