@@ -4,7 +4,7 @@ import os
 import numpy as np
 import pytest
 
-from numpy_sobel_mlp import RECIPES, Callback, Dataset, InputError, ReLU, train_recipe
+from numpy_sobel_mlp import RECIPES, Adam, Callback, Dataset, InputError, ReLU, train_recipe
 from numpy_sobel_mlp.pieces import LIBRARY
 
 
@@ -33,12 +33,22 @@ def test_recipes_learn_the_sample(recipe, least, sample):
 
 @pytest.mark.parametrize(
     ("classes", "settings", "epochs"),
-    [(10, {}, 4), (11, {}, 8), (11, {"epochs": 3}, 3), (10, {"min_steps": 21}, 11)],
+    [(10, {}, 3), (11, {}, 8), (11, {"epochs": 3}, 3), (10, {"min_steps": 21}, 11)],
 )
 def test_how_long_directions_trains(few, classes, settings, epochs):
     data = Dataset(few.images, np.arange(600) % classes, list("abcdefghijk")[:classes])
     run = train_recipe("directions", data, verbose=False, **{"min_steps": 0} | settings)
     assert len(run.history["loss"]) == epochs
+
+
+@pytest.mark.parametrize(("recipe", "beta1"), [("directions", 0.7), ("small", 0.5)])
+def test_a_recipe_changes_a_students_adam_only_if_it_says_so(few, recipe, beta1):
+    class Forgetful(Adam):
+        def __init__(self, lr):
+            super().__init__(lr, beta1=0.5)
+
+    run = train_recipe(recipe, few, pieces=[Forgetful], epochs=1, verbose=False)
+    assert run.model.net.optimizer.beta1 == beta1
 
 
 def test_an_interruption_keeps_the_best_epoch(few):

@@ -42,6 +42,7 @@ class NetworkRecipe:
     reestimate: bool = True  # batch norm's statistics, before each validation
     optimizer: type[nn.Adam] | type[nn.SGD] = nn.Adam
     lr: float = 1e-3
+    beta1: float | None = None  # Adam's, if not its own. A short run gains from a short memory
     decay: bool = False  # warm up and decay over all the epochs, in place of the paper's callbacks
     batch_size: int = 128
     epochs: int = 50
@@ -71,6 +72,9 @@ class NetworkRecipe:
             typical -= encoding.mean
         net = self.build(encoding.size, len(job.classes), rng, use)
         loss = use(nn.SoftmaxCrossEntropy)()
+        optimizer = use(self.optimizer)(self.lr)
+        if self.beta1 is not None and isinstance(optimizer, nn.Adam):
+            optimizer.beta1 = self.beta1
         history, best = nn.History(), _BestSoFar()
         steps = math.ceil(len(images) / self.batch_size)
         epochs = self.epochs + self.extra_epochs * (len(job.classes) > 10)
@@ -85,7 +89,7 @@ class NetworkRecipe:
                 job.verbose,
                 [history, best, *self._callbacks(typical, steps, use), *job.callbacks],
                 validation_data=(encoding(job.validation[0]), job.validation[1]),
-                optimizer=use(self.optimizer)(self.lr),
+                optimizer=optimizer,
                 loss=nn.LabelSmoothing(loss, self.smoothing) if self.smoothing else loss,
                 rng=rng,
                 trainer=use(nn.Trainer),

@@ -36,17 +36,15 @@ class TemplateRecipe:
 
 Recipe = NetworkRecipe | SVMRecipe | TemplateRecipe
 
-_DIRECTIONS = NetworkRecipe(
-    encoding="directions",
+# What our own networks share: centred inputs, a planned learning rate and soft labels.
+_PLANNED = NetworkRecipe(
     centre=True,
-    hidden=(256, 128),
     dropout=(),
     momentum=0.9,
     reestimate=False,
     lr=0.012,
     decay=True,
     batch_size=256,
-    epochs=4,
     min_steps=200,
     smoothing=0.1,
 )
@@ -56,20 +54,29 @@ RECIPES: dict[str, Recipe] = {
     "paper": NetworkRecipe(),
     "pixels": NetworkRecipe(encoding="pixels"),
     # Past it.
-    "directions": replace(_DIRECTIONS, extra_epochs=4),
+    "directions": replace(
+        _PLANNED,
+        encoding="directions",
+        hidden=(192, 128),
+        lr=0.02,
+        beta1=0.7,
+        epochs=3,
+        extra_epochs=5,
+    ),
     "best": replace(
-        _DIRECTIONS,
+        _PLANNED,
         encoding="two-views",
-        hidden=(512, 256),
-        dropout=(0.1, 0.1),
-        lr=0.008,
-        epochs=18,
+        hidden=(384, 384, 256),
+        dropout=(0.1, 0.1, 0.1),
+        beta1=0.7,
+        epochs=16,
+        extra_epochs=14,
         reestimate=True,
         distortion=Distortion(
-            rotation=6, stretch=0.06, shear=0.06, shift=0.5, elastic=0.5, thickness=0.2
+            rotation=8, stretch=0.08, shear=0.1, shift=0.7, elastic=0.8, thickness=0.2
         ),
     ),
-    "small": replace(_DIRECTIONS, encoding="signed", hidden=(128,), batch_size=128),  # for compare
+    "small": replace(_PLANNED, hidden=(128,), batch_size=128, epochs=4),  # for compare
     # The second paper's three classifiers. Its own setting is the "binary" encoding.
     "sigmoid": NetworkRecipe(
         encoding="binary",
