@@ -2,15 +2,23 @@
 
 import re
 import shlex
+import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
+from PIL import Image
+
+from numpy_sobel_mlp import train_recipe
+from numpy_sobel_mlp.course import solution
+from numpy_sobel_mlp.reader import PICTURES
 
 ROOT = Path(__file__).parents[1]
 
 
 def blocks(page, language):
-    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    found = re.findall(r"```(\w*)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    return [block for kind, block in found if kind == language]
 
 
 @pytest.mark.slow
@@ -23,13 +31,44 @@ def test_the_api_examples(tmp_path, monkeypatch):
     assert scope["run"].metrics["pieces"] == ["MyReLU"]
 
 
+def test_the_reading_example(capsys):
+    (block,) = blocks("docs/reading.md", "python")
+    exec(block, {})
+    assert capsys.readouterr().out.startswith("020 7946-0358\n")
+
+
+@pytest.fixture
+def users_files(tmp_path, few):
+    """What the manual's examples take the reader to have."""
+    for name in ("photo.jpg", "sign.png"):
+        Image.open(PICTURES / "zip.jpg").save(tmp_path / name)
+    for recipe in ("svm", "directions"):
+        train_recipe(recipe, few, out=tmp_path / "runs" / f"{recipe}-1", verbose=False)
+    points = next(block for block in blocks("docs/instructors.md", "") if "# Week 2" in block)
+    (tmp_path / "week2.txt").write_text(points)
+    with zipfile.ZipFile(tmp_path / "submissions.zip", "w") as export:
+        export.writestr("student_40117_1_dense.py", solution("dense"))
+    (tmp_path / "emailed" / "40117").mkdir(parents=True)
+    (tmp_path / "emailed" / "40117" / "relu.py").write_text(solution("relu"))
+
+
 @pytest.mark.slow
-def test_the_command_examples(command):
-    lines = blocks("docs/commands.md", "sh")
-    assert len(lines) == 3
+@pytest.mark.parametrize("page", ["commands", "reading", "lessons", "instructors"])
+def test_the_command_examples(page, command, users_files):
+    """All but the solved set, which has its own test, and training the reader's models."""
+    text = "".join(blocks(f"docs/{page}.md", "sh"))
+    lines = re.findall(r"(?m)^python -m numpy_sobel_mlp\.(?!reader\.|.*--solved)(.*)", text)
+    assert len(lines) >= 3
     for line in lines:
-        done = command(*shlex.split(line.removeprefix("python -m numpy_sobel_mlp.")))
-        assert done.returncode == 0, done.stderr
+        words = shlex.split(line.replace("URL", "https://example.org/course.whl"))
+        if words[0] == "draw":
+            with command(*words, "--no-browser", start=subprocess.Popen) as process:
+                address = process.stdout.readline()
+                process.kill()
+            assert address.startswith("http://127.0.0.1:")
+        else:
+            done = command(*words, *["--no-open"] * (words[0] == "lessons"))
+            assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize(

@@ -145,7 +145,7 @@ def test_students_text_stays_text(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name is always text")
 def test_names_that_are_not_utf8_keep_their_own_rows():
-    rows = grade({"Ren\udce9.py": DENSE, "Ren\udce8.py": AVERAGED})
+    rows = grade({os.fsdecode(b"Ren\xe9.py"): DENSE, os.fsdecode(b"Ren\xe8.py"): AVERAGED})
     assert column(rows, "dense") == {r"Ren\udce9": "1", r"Ren\udce8": "0.75"}
 
 
