@@ -11,7 +11,7 @@ from .inputs import digits
 def ours(name, n):
     images = digits(n)[0]
     encode = Sobel().forward if name == "Sobel" else Encoding(name)
-    return timed(lambda: encode(images), 3 if n < 100_000 else 1, warm=n < 100_000)
+    return timed(lambda: encode(images), 15, warm=n < 100_000)
 
 
 def opencv(name, n):
@@ -38,7 +38,7 @@ def opencv(name, n):
             for plane, values in zip(row, one(image), strict=True):
                 plane[...] = values
 
-    return timed(encode, 3 if n < 100_000 else 1, warm=n < 100_000)
+    return timed(encode, 15, warm=n < 100_000)
 
 
 def rows():

@@ -49,9 +49,9 @@ HEADER = "| feature | input | ours | peers | fastest peer's time / ours |\n" + "
 
 
 def timed(work: Callable[[], object], repeats: int = 3, warm: bool = True) -> float:
-    """The median seconds of `work`, after one run to warm up."""
+    """The median seconds of `work`, after one run to warm up. Repeats stop after five seconds."""
     seconds = []
-    for _ in range(repeats + warm):
+    while len(seconds) < repeats + warm and sum(seconds[warm:]) < 5:
         started = time.perf_counter()
         work()
         seconds.append(time.perf_counter() - started)

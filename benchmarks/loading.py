@@ -25,7 +25,8 @@ def write_csv(folder, n):
     images, labels = digits(min(n, 6000))
     rows = np.c_[labels, images.reshape(-1, 784)].tolist()
     text = "".join(",".join(map(str, row)) + "\n" for row in rows)
-    Path(folder, "digits.csv").write_text(text * (n // len(rows)))
+    with open(Path(folder, "digits.csv"), "w") as file:
+        file.writelines([text] * (n // len(rows)))
     return 0
 
 
@@ -62,7 +63,7 @@ def pillow(folder):
 def rows():
     for name, write, peer, sizes in (
         ("IDX", write_idx, frombuffer, (6000, 700_000)),
-        ("CSV", write_csv, loadtxt, (6000, 60_000)),
+        ("CSV", write_csv, loadtxt, (6000, 600_000)),
         ("picture folders", write_pictures, pillow, (1000, 10_000)),
     ):
         for n in sizes:

@@ -54,7 +54,7 @@ def torch_model():
 def our_epoch(n):
     model, (x, y) = our_model(), encoded(n)
     fit(model, x[:1024], y[:1024], 128, verbose=False)
-    return timed(lambda: fit(model, x, y, 128, verbose=False), 1 + 2 * (n < 10_000), warm=False)
+    return timed(lambda: fit(model, x, y, 128, verbose=False), warm=False)
 
 
 def products(n):
@@ -71,7 +71,7 @@ def products(n):
 
 def keras_epoch(n, steps):
     model, (x, y) = keras_model(steps), encoded(n)
-    return timed(lambda: model.fit(x, y, 128, verbose=0), 1 + 2 * (n < 10_000))
+    return timed(lambda: model.fit(x, y, 128, verbose=0))
 
 
 def torch_epoch(n):
@@ -87,7 +87,7 @@ def torch_epoch(n):
             adam.step()
 
     epoch(1024)
-    return timed(lambda: epoch(n), 1 + 2 * (n < 10_000), warm=False)
+    return timed(lambda: epoch(n), warm=False)
 
 
 def inference(library, n):

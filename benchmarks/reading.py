@@ -16,7 +16,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from .harness import HEADER, Row, call
+from .harness import HEADER, Row, call, command
+
+PEERS = ["RapidOCR", *(["Tesseract"] if shutil.which("tesseract") else [])]
 
 
 def reader(name):
@@ -50,6 +52,11 @@ def read_folder(name, folder):
             exact.append(re.sub(r"\D", "", text) == re.sub(r"\D", "", truth.read_text()))
     note = f"{sum(exact)} of {len(exact)} exact" if len(exact) > 1 else ""
     return statistics.median(seconds), note
+
+
+def read_once(name, path):
+    reader(name)(path)
+    return 0
 
 
 def held_out():
@@ -92,8 +99,7 @@ def save_inputs(folder):
 
 
 def row(folder):
-    peers = ["RapidOCR", *(["Tesseract"] if shutil.which("tesseract") else [])]
-    results = {name: call(read_folder, name, str(folder)) for name in ["ours", *peers]}
+    results = {name: call(read_folder, name, str(folder)) for name in ["ours", *PEERS]}
     return Row("read", folder.name, results.pop("ours"), results)
 
 
@@ -101,6 +107,9 @@ def rows():
     with tempfile.TemporaryDirectory() as folder:
         call(save_inputs, folder)
         yield from map(row, sorted(Path(folder).iterdir(), reverse=True))
+        photo = str(Path(folder, "a 12-megapixel photo", "0.jpg"))
+        peers = {name: call(read_once, name, photo, whole=True) for name in PEERS}
+        yield Row("`read`, whole command", "a 12-megapixel photo", command("read", photo), peers)
 
 
 def accuracy(pages=20, seed=2027):

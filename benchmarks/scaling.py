@@ -31,5 +31,8 @@ def rows():
         )
         yield Row("`train --epochs 1`", "145,600 images, 26 classes", result)
         yield Row("`evaluate`", "29,120 images, 26 classes", command("evaluate", folder))
+    with tempfile.TemporaryDirectory() as folder:
+        command("train", "--recipe", "directions", "--out", folder)
+        yield Row("`evaluate`", "directions, the sample", command("evaluate", folder))
     for n in (7000, 70_000, 700_000):
         yield Row("paper, an epoch with validation", f"a set of {n:,}", call(epoch, n))

@@ -11,3 +11,4 @@ def rows():
     yield Row("import, ready to train", "", ours, peers)
     for name in COMMANDS:
         yield Row(f"`{name} --help`", "", command(name, "--help", repeats=3))
+    yield Row("`lessons --no-open`", "", command("lessons", "--no-open", repeats=3))
