@@ -6,11 +6,10 @@ import inspect
 import linecache
 import re
 import sys
+from types import CodeType
 from typing import Any
 
 from .exercise import Exercise
-
-_NO_WORK = {"RESUME", "NOP", "LOAD_CONST", "RETURN_VALUE", "RETURN_CONST"}
 
 
 def own_attributes(exercise: Exercise, cls: type) -> dict[str, Any]:
@@ -27,9 +26,12 @@ def is_inherited(exercise: Exercise, cls: type, method: str) -> bool:
 def is_empty(cls: type, method: str) -> bool:
     """Whether the body is just `pass`, `...` or a docstring."""
     code = getattr(getattr(cls, method, None), "__code__", None)
-    return code is not None and all(
-        step.opname in _NO_WORK and step.argval in (None, 0) for step in dis.get_instructions(code)
-    )
+    return code is not None and _steps(code) == _steps((lambda: None).__code__)
+
+
+def _steps(code: CodeType) -> list[tuple[str, Any]]:
+    """What Python compiled, which differs from one of its versions to the next."""
+    return [(s.opname, s.argval) for s in dis.get_instructions(code) if s.opname != "NOP"]
 
 
 def is_stub(cls: type, method: str) -> bool:

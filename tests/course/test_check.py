@@ -53,6 +53,11 @@ def test_forward_alone_is_judged():
     assert (report.passed, report.mistake) == (False, "not-started")
 
 
+@pytest.mark.parametrize("body", ["pass", "...", '"""Later."""', '"""Later."""; pass', "return"])
+def test_an_empty_body_is_not_started(body):
+    assert check(student("sgd", {"param -= self.lr * grad": body})).mistake == "not-started"
+
+
 def test_each_part_earns_its_credit_apart():
     assert check(student(Dense, {'["W"].T': '["W"]'})).parts == {
         "y": "right",
