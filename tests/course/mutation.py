@@ -6,9 +6,12 @@ python tests/course/mutation.py --all  and each mutant that passed or got a name
 
 import ast
 import copy
+import re
 import sys
 from collections import Counter
 from typing import NamedTuple
+
+import numpy as np
 
 from numpy_sobel_mlp.course import EXERCISES, check, solution
 
@@ -126,6 +129,8 @@ def mutants(exercise):
 def verdicts(exercise):
     """Each mutant, with "passed", "endless", a mistake's id, or "unnamed"."""
     for mutant in mutants(exercise):
+        if np.__version__ < "2" and re.match(r"(\w+)\[\1\b", mutant.change):
+            continue  # there, `a[a] = 1` writes outside the array
         turns = iter(range(50_000))  # when these run out, a `while` raises StopIteration
         scope = {"turns": turns}
         exec(mutant.source.replace("while ", "while next(turns) >= 0 and "), scope)

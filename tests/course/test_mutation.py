@@ -25,4 +25,6 @@ def test_every_mutant_that_passes_or_is_named_is_on_the_list(exercise):
         for mutant, verdict in verdicts
         if verdict not in ("unnamed", "endless")
     }
-    assert verdicts and found - accepted == set()
+    bare = str.maketrans("", "", "()")  # Python 3.10 writes tuples with more brackets
+    accepted = {line.translate(bare) for line in accepted}
+    assert verdicts and {line for line in found if line.translate(bare) not in accepted} == set()
