@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..errors import InputError
-from ..features.encodings import Encoding, checked_images
+from ..features.encodings import Encoding, checked_images, on_white
 from ..nn import Array
 
 # So many images are encoded and scored at once: memory does not grow with their number.
@@ -51,7 +51,7 @@ class Classifier:
     def scores(self, images: Array) -> Array:
         """uint8 (N, 28, 28), bright ink on black -> (N, classes). Higher is likelier."""
         images = checked_images(images)
-        if len(images) and images[:, [0, -1]].mean() > 127:
+        if on_white(images):
             raise InputError(
                 "these images have a bright background, and the model reads bright ink on "
                 "black. Pass 255 - images, or use read_text for a photo."

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
+from ..features.encodings import on_white
 from ..features.warp import SIDE
 from ..nn import Array
 
@@ -81,8 +82,7 @@ def _images(part: Part) -> Array:
     if brightest <= 1:
         pixels = pixels * np.float32(255)
     images = (np.rint(pixels) if pixels.dtype.kind == "f" else pixels).astype(np.uint8, copy=False)
-    on_white = images[:, [0, -1]].mean() > 127
-    return 255 - images if on_white else images
+    return 255 - images if on_white(images) else images
 
 
 def _labels(part: Part) -> Array:

@@ -64,6 +64,12 @@ def checked_images(images: Array) -> Array:
     return images
 
 
+def on_white(images: Array) -> bool:
+    """Whether the ground is bright, as the images' top and bottom rows show it."""
+    edges = images[:, :: SIDE - 1]
+    return int(edges.sum()) > 127 * edges.size
+
+
 class Encoding:
     """`Encoding("signed")(images)` maps uint8 (N, 28, 28) to float32 (N, size).
 

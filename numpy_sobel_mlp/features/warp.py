@@ -29,7 +29,7 @@ class Warp:
     ROW = SIDE + 3  # a frame of black: one pixel before the image, and two after
 
     def __init__(self, points: Array) -> None:
-        points = np.clip(points + (CENTRE + 1), 0, SIDE + 1)
+        points = (points + (CENTRE + 1)).clip(0, SIDE + 1)
         whole = np.floor(points)
         self.fraction = points - whole
         self.corner = (whole[:, 1] * self.ROW + whole[:, 0]).astype(np.intp)
