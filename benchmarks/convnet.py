@@ -48,7 +48,7 @@ def rows():
     yield Row("directions, encode and train", "MNIST", call(directions), peers)
     for n in (1, 10_000):
         yield Row("directions, predict", f"{n:,} from pixels", call(predict, n))
-    for recipe, repeats in (("directions", 3), ("best", 1)):
+    for recipe, repeats in (("directions", 7), ("best", 1)):
         arguments = "--data", "mnist", "--split", "official", "--recipe", recipe
         yield Row(
             f"`train --recipe {recipe}`", "MNIST", command("train", *arguments, repeats=repeats)

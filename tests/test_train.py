@@ -51,6 +51,14 @@ def test_a_recipe_changes_a_students_adam_only_if_it_says_so(few, recipe, beta1)
     assert run.model.net.optimizer.beta1 == beta1
 
 
+@pytest.mark.parametrize("recipe", ["sigmoid", "directions", "templates"])
+def test_validation_accuracy_is_the_final_models(few, recipe):
+    run = train_recipe(recipe, few, verbose=False)
+    rows = run.split.validation
+    right = run.model.predict(few.images[rows]) == few.labels[rows]
+    assert run.metrics["validation_accuracy"] == right.mean()
+
+
 def test_an_interruption_keeps_the_best_epoch(few):
     class Spoil(Callback):
         def on_epoch_begin(self, epoch, logs=None):

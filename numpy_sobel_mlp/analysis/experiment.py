@@ -101,11 +101,12 @@ def train_recipe(
     model = recipe.train(job)
     training_seconds = time.perf_counter() - training_started
 
-    scores = model.scores(test[0])
+    scores, held = model.scores(test[0]), job.validation_scores
+    held = model.scores(validation[0]) if held is None else held
     model.record = _record(name, data, split, seed, rows, job)
     metrics: dict[str, Any] = {
         "test_accuracy": float((scores.argmax(axis=1) == test[1]).mean()),
-        "validation_accuracy": float((model.predict(validation[0]) == validation[1]).mean()),
+        "validation_accuracy": float((held.argmax(axis=1) == validation[1]).mean()),
         "parameters": model.count_params(),
         "seconds": time.perf_counter() - started,
         "training_seconds": training_seconds,

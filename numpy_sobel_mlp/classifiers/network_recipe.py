@@ -26,6 +26,7 @@ class Job:
     verbose: bool = False
     callbacks: tuple[nn.Callback, ...] = ()
     history: dict[str, list[float]] | None = None
+    validation_scores: Array | None = None  # if they are at hand
     interrupted: bool = False
 
 
@@ -79,6 +80,7 @@ class NetworkRecipe:
         steps = math.ceil(len(images) / self.batch_size)
         epochs = self.epochs + self.extra_epochs * (len(job.classes) > 10)
         x = Distorted(images, encoding, self.distortion, rng) if self.distortion else None
+        held = encoding(job.validation[0])
         try:
             nn.fit(
                 net,
@@ -88,7 +90,7 @@ class NetworkRecipe:
                 max(epochs, math.ceil(self.min_steps / steps)),
                 job.verbose,
                 [history, best, *self._callbacks(typical, steps, use), *job.callbacks],
-                validation_data=(encoding(job.validation[0]), job.validation[1]),
+                validation_data=(held, job.validation[1]),
                 optimizer=optimizer,
                 loss=nn.LabelSmoothing(loss, self.smoothing) if self.smoothing else loss,
                 rng=rng,
@@ -99,7 +101,7 @@ class NetworkRecipe:
                 raise
             net.set_weights(best.best_weights)
             job.interrupted = True
-        job.history = history.history
+        job.history, job.validation_scores = history.history, net.predict(held)
         return Network(encoding, job.classes, net)
 
     def _callbacks(self, typical: Array, steps: int, use: Pieces) -> list[nn.Callback]:
