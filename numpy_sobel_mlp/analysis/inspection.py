@@ -37,7 +37,7 @@ def roc(labels: Array, scores: Array, classes: list[str]) -> Figure:
     styles = zip((RED, BLUE, GREEN, ORANGE), ("-", "--", "-.", ":"), strict=True)
     for c in sorted(areas, key=areas.__getitem__):
         colour, dashes = next(styles, ("0.75", "-"))
-        label = f"class {short(classes)[c]}: area {areas[c]:.4f}" if colour != "0.75" else None
+        label = f"class {short(classes)[c]}: area {areas[c]:.6f}" if colour != "0.75" else None
         axes.plot(*curves[c], dashes, color=colour, label=label, zorder=3 if label else 2)
     axes.set_xscale("symlog", linthresh=1e-3)
     lowest = min((np.interp(1e-3, *curve) for curve in curves.values()), default=0)
