@@ -67,7 +67,7 @@ def checked_images(images: Array) -> Array:
 def on_white(images: Array) -> bool:
     """Whether the ground is bright, as the images' top and bottom rows show it."""
     edges = images[:, :: SIDE - 1]
-    return int(edges.sum()) > 127 * edges.size
+    return int(edges.sum(dtype=np.int64)) > 127 * edges.size
 
 
 class Encoding:
