@@ -2,9 +2,9 @@
 
 import contextlib
 import errno
-import glob
 import itertools
 import os
+import re
 import tempfile
 import time
 import uuid
@@ -35,10 +35,18 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
             error.filename = str(path)  # the name that the user knows
         raise
     finally:
-        for left in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.part"):
+        with contextlib.suppress(OSError):
+            draft.unlink(missing_ok=True)
+            _clear_dead_drafts(path)
+
+
+def _clear_dead_drafts(path: Path) -> None:
+    start = f".{path.name}."
+    for name in os.listdir(path.parent):
+        if name.startswith(start) and re.fullmatch(r"[0-9a-f]{8}\.part", name[len(start) :]):
             with contextlib.suppress(OSError):
-                if left == draft or time.time() - left.stat().st_mtime > STALE:
-                    left.unlink()
+                if time.time() - path.with_name(name).stat().st_mtime > STALE:
+                    path.with_name(name).unlink()
 
 
 def write_text(path: PathLike, text: str) -> None:

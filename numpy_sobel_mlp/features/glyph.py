@@ -64,8 +64,10 @@ def glyph_from_picture(picture: Picture) -> Grey:
 
 def _is_glyph(grey: Grey) -> bool:
     """Is this 28×28, with bright ink of a good size near the middle of a black ground?"""
+    if grey.shape != (SIDE, SIDE):
+        return False
     mostly_lit = np.count_nonzero(grey > 8) > 0.65 * grey.size
-    if grey.shape != (SIDE, SIDE) or mostly_lit or grey.max() < 128:
+    if mostly_lit or grey.max() < 128:
         return False
     border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
     ink = np.nonzero(grey > 32)  # its rows, and its columns
