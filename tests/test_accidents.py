@@ -5,6 +5,7 @@ import os
 import random
 import signal
 import subprocess
+import sys
 import time
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy_sobel_mlp import load_model, train_recipe
 from numpy_sobel_mlp.analysis import plots
 from numpy_sobel_mlp.files import write_text
 
-resource = pytest.importorskip("resource", reason="these accidents are staged in Unix's ways")
+UNIX = pytest.mark.skipif(sys.platform == "win32", reason="staged with Unix's signals and pipes")
 
 
 def contents(folder):
@@ -39,6 +40,7 @@ def test_a_run_that_is_killed_while_it_saves_leaves_whole_files(command, few, fe
 
 
 def test_a_run_with_no_room_leaves_the_earlier_one(command, few_file, tmp_path):
+    resource = pytest.importorskip("resource")
     arguments = "train", "--data", few_file, "--out", "run", "--overwrite", "--recipe"
     command(*arguments, "templates")
     before = contents(tmp_path / "run")
@@ -70,6 +72,7 @@ def test_a_killed_process_s_draft_is_cleared_away_and_a_live_one_is_not(tmp_path
 
 
 @pytest.mark.slow
+@UNIX
 def test_ctrl_c_saves_a_model(command, few, few_file, tmp_path):
     arguments = "--data", few_file, "--recipe", "directions", "--epochs", 9999, "--out", "run"
 
@@ -91,6 +94,7 @@ def test_a_narrow_ascii_terminal(command, few_file):
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["--recipe", "templates"]])
+@UNIX
 def test_a_closed_pipe(command, arguments):
     buffered = {"PYTHONUNBUFFERED": ""}
     with command("train", *arguments, env=buffered, start=subprocess.Popen) as process:

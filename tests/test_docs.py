@@ -53,12 +53,14 @@ def users_files(tmp_path, few):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["commands", "reading", "lessons", "instructors"])
-def test_the_command_examples(page, command, users_files):
+@pytest.mark.parametrize(
+    ("page", "count"), [("commands", 3), ("reading", 5), ("lessons", 3), ("instructors", 6)]
+)
+def test_the_command_examples(page, count, command, users_files):
     """All but the solved set, which has its own test, and training the reader's models."""
     text = "".join(blocks(f"docs/{page}.md", "sh"))
     lines = re.findall(r"(?m)^python -m numpy_sobel_mlp\.(?!reader\.|.*--solved)(.*)", text)
-    assert len(lines) >= 3
+    assert len(lines) == count
     for line in lines:
         words = shlex.split(line.replace("URL", "https://example.org/course.whl"))
         if words[0] == "draw":

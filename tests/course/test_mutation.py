@@ -6,6 +6,7 @@ After changing an answer or a mistake, read the difference that this makes, and 
 """
 
 import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,7 @@ def test_every_mutant_that_passes_or_is_named_is_on_the_list(exercise):
         for mutant, verdict in verdicts
         if verdict not in ("unnamed", "endless")
     }
-    bare = str.maketrans("", "", "()")  # Python 3.10 writes tuples with more brackets
+    brackets = "()" if sys.version_info < (3, 11) else ""  # 3.10 writes tuples with more of them
+    bare = str.maketrans("", "", brackets)
     accepted = {line.translate(bare) for line in accepted}
     assert verdicts and {line for line in found if line.translate(bare) not in accepted} == set()
